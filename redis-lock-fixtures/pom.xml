@@ -1,0 +1,25 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
+         xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd">
+  <modelVersion>4.0.0</modelVersion>
+  <parent>
+    <groupId>io.github.redislock</groupId>
+    <artifactId>redis-lock-parent</artifactId>
+    <version>0.1.0</version>
+  </parent>
+
+  <artifactId>redis-lock-fixtures</artifactId>
+  <name>redis-lock-fixtures</name>
+  <description>Real Redis processes and faulty links for this project's own tests and benchmarks</description>
+
+  <properties>
+    <maven.deploy.skip>true</maven.deploy.skip>
+  </properties>
+
+  <dependencies>
+    <dependency>
+      <groupId>com.github.codemonstur</groupId>
+      <artifactId>embedded-redis</artifactId>
+    </dependency>
+  </dependencies>
+</project>

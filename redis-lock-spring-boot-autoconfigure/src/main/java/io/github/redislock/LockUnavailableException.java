@@ -1,0 +1,13 @@
+package io.github.redislock;
+
+import org.jspecify.annotations.Nullable;
+
+/** Redis failed or refused, or the template is shutting down. It says nothing of whether the lock is free. */
+public class LockUnavailableException extends RedisLockException {
+    private static final long serialVersionUID = 1L;
+
+    /** Creates an exception with the client's failure, if any, as its cause. */
+    public LockUnavailableException(String lockName, String message, @Nullable Throwable cause) {
+        super(lockName, message, cause);
+    }
+}

@@ -1,0 +1,47 @@
+package io.github.redislock.internal.link;
+
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+
+/**
+ * The way to Redis. Constructing one neither blocks nor fails while Redis is down.
+ *
+ * <p>No method blocks, unless told that it may. Every future completes, about a command timeout after Redis falls silent
+ * at the latest, and may do so on an I/O thread. A command that may have run is never sent again. Cluster redirects and
+ * {@code NOSCRIPT} are dealt with here. A failure is the client's own exception: {@link Errors} reads it.
+ */
+public interface Link extends AutoCloseable {
+
+    /**
+     * {@code SET NX} with a ttl.
+     *
+     * @param mayBlock whether the link may use this thread, for one command timeout at most; an interrupt then fails the
+     *     future and leaves the flag set
+     */
+    CompletableFuture<Boolean> setIfAbsent(byte[] key, byte[] value, Duration ttl, boolean mayBlock);
+
+    /** Runs a script on the primary of its first key. Every script answers with a flat list of Long and byte[]. */
+    CompletableFuture<List<Object>> eval(Call call);
+
+    /**
+     * As {@link #eval}, and fails unless as many replicas as {@code replica-ack} asks for have acknowledged the script's
+     * writes. The wait for them stalls no other call.
+     */
+    CompletableFuture<List<Object>> evalAcknowledged(Call call);
+
+    /** Whether writes to this key need acknowledgement now. True while that is not known. */
+    boolean needsAcknowledgement(byte[] key);
+
+    /**
+     * Keeps one subscription alive until the link closes. Called once at most.
+     *
+     * @param onSubscribed runs each time it has been established, as messages may have been missed before
+     */
+    void subscribe(byte[] channel, Consumer<byte[]> onMessage, Runnable onSubscribed);
+
+    /** Fails what is unanswered, and ends the link's threads before it returns. */
+    @Override
+    void close();
+}

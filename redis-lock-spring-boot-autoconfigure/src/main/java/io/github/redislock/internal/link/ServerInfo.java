@@ -1,0 +1,34 @@
+package io.github.redislock.internal.link;
+
+import java.util.regex.Pattern;
+
+/** What locks need from the text of {@code INFO}. */
+public record ServerInfo(String text) {
+    private static final Pattern ONLINE_REPLICA = Pattern.compile("^slave\\d+:.*state=online", Pattern.MULTILINE);
+
+    /** Stands in where {@code INFO} is refused. */
+    public static final ServerInfo UNKNOWN = new ServerInfo("");
+
+    /** A replica that is still loading its first copy can neither acknowledge nor be promoted, so it does not count. */
+    public int onlineReplicas() {
+        return (int) ONLINE_REPLICA.matcher(text).results().count();
+    }
+
+    public boolean isReplica() {
+        return field("role").equals("slave");
+    }
+
+    /** Whether this is one plain server, and not a Cluster node or a proxy that routes by key. */
+    public boolean isStandalone() {
+        return field("redis_mode").equals("standalone") || field("server_mode").equals("standalone");
+    }
+
+    /** The field's value, or "" if there is none. */
+    public String field(String name) {
+        return text.lines()
+                .filter(line -> line.startsWith(name + ":"))
+                .findFirst()
+                .map(line -> line.substring(name.length() + 1))
+                .orElse("");
+    }
+}

@@ -1,0 +1,43 @@
+package io.github.redislock.internal.link;
+
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
+
+/** Says once for each link what a restricted or risky server costs. */
+public final class Warnings {
+    private static final Log log = LogFactory.getLog(Warnings.class);
+
+    private final Set<String> given = ConcurrentHashMap.newKeySet();
+
+    public void infoRefused() {
+        once(
+                "Redis refuses INFO. Locks work, but replicas and the eviction policy cannot be seen, so replica-ack: auto asks for no acknowledgement. Allow INFO, or set redis-lock.replica-ack to a count or to off.");
+    }
+
+    public void waitRefused() {
+        once(
+                "Redis refuses WAIT. Locks work, but replicas do not acknowledge them, so a failover can lose a held lock. Allow WAIT, or set redis-lock.replica-ack to off.");
+    }
+
+    public void channelRefused() {
+        once(
+                "Redis refuses the lock's pub/sub channel. Locks work, but a waiter notices a release only at its next retry. Allow SUBSCRIBE and PUBLISH on channels that start with the key prefix.");
+    }
+
+    public void checkEviction(ServerInfo info) {
+        String policy = info.field("maxmemory_policy");
+        if (!policy.isEmpty() && !policy.equals("noeviction")) {
+            once(
+                    "Redis has maxmemory-policy " + policy
+                            + ", which can evict a held lock when memory is full. Use noeviction, or put locks on a Redis of their own.");
+        }
+    }
+
+    private void once(String warning) {
+        if (given.add(warning)) {
+            log.warn(warning);
+        }
+    }
+}
