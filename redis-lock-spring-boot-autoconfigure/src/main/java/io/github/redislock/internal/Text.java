@@ -23,6 +23,9 @@ public final class Text {
     }
 
     public static String of(Duration duration) {
+        if (duration.toSeconds() == Long.MAX_VALUE) {
+            return "forever";
+        }
         boolean brief = duration.compareTo(Duration.ofMinutes(1)) < 0 && duration.compareTo(Duration.ofMinutes(-1)) > 0;
         return brief && duration.toNanosPart() != 0 ? duration.toMillis() + "ms" : duration.toSeconds() + "s";
     }

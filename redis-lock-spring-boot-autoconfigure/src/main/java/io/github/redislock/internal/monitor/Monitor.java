@@ -6,7 +6,7 @@ import java.util.List;
 /** One template's activity. No method calls Redis. */
 public interface Monitor {
 
-    /** Replaces the observer. */
+    /** Adds an observer. */
     void observe(LockObserver observer);
 
     int leasesHeld();

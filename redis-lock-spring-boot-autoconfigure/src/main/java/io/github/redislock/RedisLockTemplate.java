@@ -1,0 +1,131 @@
+package io.github.redislock;
+
+import io.github.redislock.internal.Checks;
+import io.github.redislock.internal.front.Engine;
+import io.github.redislock.internal.link.Link;
+import io.github.redislock.internal.link.blocking.BlockingLink;
+import io.github.redislock.internal.link.lettuce.LettuceLink;
+import io.github.redislock.internal.monitor.Monitor;
+import io.github.redislock.internal.store.RedisStore;
+import io.github.redislock.internal.time.SystemClock;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.Optional;
+import org.springframework.context.SmartLifecycle;
+import org.springframework.data.redis.connection.RedisConnectionFactory;
+
+/**
+ * Distributed locks on the Redis that a connection factory points to. Use one for each application.
+ *
+ * <p>It connects in the background, so it can be created while Redis is down. As a bean it stops after web, messaging and
+ * scheduled work: waiters fail, and holders get the shutdown timeout. Outside a Spring context, call {@link #close()}.
+ */
+public class RedisLockTemplate implements RedisLockOperations, SmartLifecycle, AutoCloseable {
+    private final Engine engine;
+    private final RedisLockOperations operations;
+    private volatile boolean running = true;
+
+    /** Creates a template with the default settings. */
+    public RedisLockTemplate(RedisConnectionFactory connectionFactory) {
+        this(connectionFactory, RedisLockSettings.defaults());
+    }
+
+    /** Creates a template with these settings. The factory stays the caller's to start and to destroy. */
+    public RedisLockTemplate(RedisConnectionFactory connectionFactory, RedisLockSettings settings) {
+        Link link =
+                link(Checks.given("The connection factory", connectionFactory), Checks.given("The settings", settings));
+        this.engine = new Engine(new RedisStore(link, settings.keyPrefix()), new SystemClock(), settings);
+        this.operations = engine.operations();
+    }
+
+    private static Link link(RedisConnectionFactory factory, RedisLockSettings settings) {
+        // By name, as Lettuce may be absent. A subclass may connect elsewhere than its configuration says.
+        boolean plainLettuce = factory.getClass()
+                .getName()
+                .equals("org.springframework.data.redis.connection.lettuce.LettuceConnectionFactory");
+        return plainLettuce ? new LettuceLink(factory, settings) : new BlockingLink(factory, settings);
+    }
+
+    @Override
+    public RedisLock lock(String name) {
+        return operations.lock(name);
+    }
+
+    @Override
+    public RedisLock lockAll(Collection<String> names) {
+        return operations.lockAll(names);
+    }
+
+    @Override
+    public RedisLock readLock(String name) {
+        return operations.readLock(name);
+    }
+
+    @Override
+    public RedisLock semaphore(String name, int permits) {
+        return operations.semaphore(name, permits);
+    }
+
+    @Override
+    public Optional<LockHolder> holder(String name) {
+        return operations.holder(name);
+    }
+
+    @Override
+    public boolean revoke(String name, String token) {
+        return operations.revoke(name, token);
+    }
+
+    @Override
+    public boolean tryLock(String name, String requestId, Duration ttl) {
+        return operations.tryLock(name, requestId, ttl);
+    }
+
+    @Override
+    public boolean unlock(String name, String requestId) {
+        return operations.unlock(name, requestId);
+    }
+
+    /**
+     * For this library's metrics and endpoint. Not API.
+     *
+     * @hidden
+     */
+    public Monitor monitor() {
+        return engine.monitor();
+    }
+
+    @Override
+    public void start() {
+        running = true;
+        engine.start();
+    }
+
+    /**
+     * Leaders resign, waiters fail, and holders get the shutdown timeout. Locks then work again until {@link #close()},
+     * for beans that wind down only when they are destroyed.
+     */
+    @Override
+    public void stop() {
+        running = false;
+        engine.stop();
+    }
+
+    @Override
+    public boolean isRunning() {
+        return running;
+    }
+
+    /** Just above the connection factories, and below everything that might still be using a lock. */
+    @Override
+    public int getPhase() {
+        return 1;
+    }
+
+    /** Stops, and ends the template's threads and connections. A lock whose work still runs is lost, and left to expire. */
+    @Override
+    public void close() {
+        running = false;
+        engine.close();
+    }
+}

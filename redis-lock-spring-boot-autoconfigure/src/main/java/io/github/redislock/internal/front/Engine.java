@@ -1,0 +1,127 @@
+package io.github.redislock.internal.front;
+
+import io.github.redislock.RedisLockOperations;
+import io.github.redislock.RedisLockSettings;
+import io.github.redislock.internal.monitor.Monitor;
+import io.github.redislock.internal.queue.Queues;
+import io.github.redislock.internal.scope.Scopes;
+import io.github.redislock.internal.store.LockStore;
+import io.github.redislock.internal.time.Clock;
+import io.github.redislock.internal.time.Futures;
+import io.github.redislock.internal.transaction.SpringTransaction;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.BooleanSupplier;
+
+/** Puts the stages together over a store, and shuts them down in order. */
+public final class Engine implements AutoCloseable {
+    private static final long POLL = TimeUnit.MILLISECONDS.toNanos(5);
+
+    final RedisLockSettings settings;
+    final LockStore store;
+    final Clock clock;
+    final Queues queues;
+    final Scopes scopes;
+    final EngineMonitor monitor;
+    final Callbacks callbacks = new Callbacks("callback");
+
+    /** Apart from the others, so that work which blocks cannot delay the news of a loss. */
+    final Callbacks lossCallbacks = new Callbacks("loss");
+
+    final long commandTimeout;
+    final long shutdownTimeout;
+
+    private final Set<Election> elections = ConcurrentHashMap.newKeySet();
+    private final AtomicBoolean closing = new AtomicBoolean();
+    private volatile boolean closed;
+
+    /** What is left of the shutdown timeout, which stop and close share. */
+    private volatile long grace;
+
+    public Engine(LockStore store, Clock clock, RedisLockSettings settings) {
+        this.settings = settings;
+        this.store = store;
+        this.clock = clock;
+        this.commandTimeout = Clock.nanos(settings.commandTimeout());
+        this.shutdownTimeout = Clock.nanos(settings.shutdownTimeout());
+        this.grace = shutdownTimeout;
+        this.queues = new Queues(store, clock, settings);
+        this.scopes =
+                new Scopes(clock, commandTimeout, SpringTransaction.finder(commandTimeout), callbacks, lossCallbacks);
+        this.monitor = new EngineMonitor(queues, clock);
+    }
+
+    public RedisLockOperations operations() {
+        return new Operations(this);
+    }
+
+    public Monitor monitor() {
+        return monitor;
+    }
+
+    /** Undoes {@link #stop}: candidates stand again. */
+    public void start() {
+        if (!closing.get()) {
+            grace = shutdownTimeout;
+            elections.forEach(Election::stand);
+        }
+    }
+
+    /** Lets holders finish. Locks work again afterwards, for executors and beans that wind down only when destroyed. */
+    public void stop() {
+        drain();
+        queues.refuse(false);
+        if (closing.get()) {
+            queues.refuse(true);
+        }
+    }
+
+    @Override
+    public void close() {
+        if (closing.getAndSet(true)) {
+            return;
+        }
+        drain();
+        closed = true;
+        queues.holds().toList().forEach(hold -> hold.abandon("the template was closed while its work still ran"));
+        store.close();
+        clock.close();
+        lossCallbacks.close();
+        callbacks.close();
+    }
+
+    boolean isClosed() {
+        return closed;
+    }
+
+    void register(Election election) {
+        elections.add(election);
+        if (closing.get()) {
+            throw new IllegalStateException("The lock template has been closed");
+        }
+        election.stand();
+    }
+
+    void unregister(Election election) {
+        elections.remove(election);
+    }
+
+    private void drain() {
+        elections.forEach(Election::resign);
+        queues.refuse(true);
+        grace = awaitUntil(() -> queues.keeper().leases() == 0, grace);
+        awaitUntil(queues::isSettled, commandTimeout);
+    }
+
+    /** Returns the time that is left. */
+    private long awaitUntil(BooleanSupplier condition, long nanos) {
+        long end = clock.now() + nanos;
+        while (!condition.getAsBoolean() && clock.now() < end) {
+            Futures.await(new CompletableFuture<>(), POLL, false);
+        }
+        return Math.max(0, end - clock.now());
+    }
+}

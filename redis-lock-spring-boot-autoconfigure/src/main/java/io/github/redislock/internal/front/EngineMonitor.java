@@ -1,0 +1,117 @@
+package io.github.redislock.internal.front;
+
+import io.github.redislock.internal.monitor.LockObserver;
+import io.github.redislock.internal.monitor.Monitor;
+import io.github.redislock.internal.queue.Queues;
+import io.github.redislock.internal.store.LockKey;
+import io.github.redislock.internal.store.Mode;
+import io.github.redislock.internal.time.Clock;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Consumer;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
+import org.jspecify.annotations.Nullable;
+
+/** Counts and lists what the queues hold, and passes each call on to the observers. */
+final class EngineMonitor implements Monitor {
+    private static final Log log = LogFactory.getLog(EngineMonitor.class);
+
+    private final Queues queues;
+    private final Clock clock;
+    private final List<LockObserver> observers = new CopyOnWriteArrayList<>();
+
+    EngineMonitor(Queues queues, Clock clock) {
+        this.queues = queues;
+        this.clock = clock;
+    }
+
+    LockObserver.@Nullable Call waiting(String name, Mode mode) {
+        Calls calls = null;
+        for (LockObserver observer : observers) {
+            calls = new Calls(observer.waiting(name, mode.toString()), calls);
+        }
+        return calls;
+    }
+
+    @Override
+    public void observe(LockObserver observer) {
+        observers.add(observer);
+    }
+
+    @Override
+    public int leasesHeld() {
+        return (int) queues.keeper().leases();
+    }
+
+    @Override
+    public int waiters() {
+        return (int) queues.waiting();
+    }
+
+    @Override
+    public long losses() {
+        return queues.keeper().losses();
+    }
+
+    @Override
+    public long renewalFailures() {
+        return queues.keeper().renewalFailures();
+    }
+
+    @Override
+    public List<User> leases(int limit) {
+        return queues.holds()
+                .flatMap(hold -> hold.tenures().stream())
+                .limit(limit)
+                .map(tenure -> user(tenure.key(), tenure.mode(), tenure.thread(), tenure.since()))
+                .toList();
+    }
+
+    @Override
+    public List<User> waiting(int limit) {
+        return queues.requests()
+                .limit(limit)
+                .map(entry -> user(
+                        entry.getKey(),
+                        entry.getValue().terms().mode(),
+                        entry.getValue().thread(),
+                        entry.getValue().start()))
+                .toList();
+    }
+
+    private User user(LockKey key, Mode mode, Thread thread, long since) {
+        return new User(
+                key.name(), key.prefix(), mode.toString(), thread.getName(), Duration.ofNanos(clock.now() - since));
+    }
+
+    /** Tells each observer. One that throws, as a tracer may, must not cost the caller its lease or its result. */
+    private record Calls(LockObserver.Call first, @Nullable Calls rest) implements LockObserver.Call {
+        @Override
+        public void failed(LockObserver.Outcome outcome) {
+            tell(call -> call.failed(outcome));
+        }
+
+        @Override
+        public void acquired() {
+            tell(LockObserver.Call::acquired);
+        }
+
+        @Override
+        public void ended(boolean lost) {
+            tell(call -> call.ended(lost));
+        }
+
+        private void tell(Consumer<LockObserver.Call> news) {
+            try {
+                news.accept(first);
+            } catch (RuntimeException e) {
+                log.warn("A lock observer failed", e);
+            }
+            if (rest != null) {
+                rest.tell(news);
+            }
+        }
+    }
+}

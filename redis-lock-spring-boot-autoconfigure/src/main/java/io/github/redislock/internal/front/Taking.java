@@ -1,0 +1,152 @@
+package io.github.redislock.internal.front;
+
+import io.github.redislock.internal.lease.Tenure;
+import io.github.redislock.internal.lease.Terms;
+import io.github.redislock.internal.monitor.LockObserver;
+import io.github.redislock.internal.queue.Outcome;
+import io.github.redislock.internal.queue.Request;
+import io.github.redislock.internal.scope.Holding;
+import io.github.redislock.internal.scope.ScopedLease;
+import io.github.redislock.internal.scope.Use;
+import io.github.redislock.internal.store.LockKey;
+import io.github.redislock.internal.time.Clock;
+import io.github.redislock.internal.time.Futures;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ForkJoinWorkerThread;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** One call's way to its lease: re-entry, then the queues for the rest, with the observer told. */
+final class Taking {
+    private final Engine engine;
+    private final List<LockKey> keys;
+    private final Terms terms;
+    private final Use use;
+    private final boolean holdUntilCommit;
+    private final long wait;
+    private LockObserver.@Nullable Call call;
+
+    Taking(Engine engine, List<LockKey> keys, Terms terms, Use use, boolean holdUntilCommit, long wait) {
+        this.engine = engine;
+        this.keys = keys;
+        this.terms = terms;
+        this.use = use;
+        this.holdUntilCommit = holdUntilCommit;
+        this.wait = wait;
+    }
+
+    /** Waits on this thread, and throws if the lock is busy. */
+    ScopedLease take(boolean interruptible) {
+        return Objects.requireNonNull(take(true, interruptible));
+    }
+
+    /** Waits on this thread, and returns null if the lock is busy. */
+    @Nullable
+    ScopedLease tryTake(boolean interruptible) {
+        return take(false, interruptible);
+    }
+
+    /** Waits without a thread. {@code then} has the lease, on a thread of the template, unless {@code result} is done. */
+    void takeAsync(CompletableFuture<?> result, Consumer<ScopedLease> then) {
+        CompletableFuture<Outcome> pending = enqueue(keys, true, false);
+        Futures.when(result, (value, failure) -> pending.cancel(false));
+        Futures.when(
+                pending,
+                (outcome, cancellation) -> engine.callbacks.execute(() -> {
+                    if (outcome == null || result.isDone()) {
+                        giveUp(outcome);
+                    } else if (outcome instanceof Outcome.Granted granted) {
+                        then.accept(lease(new Holding[keys.size()], granted.tenures()));
+                    } else {
+                        failed(outcome);
+                        result.completeExceptionally(Failures.of(outcome, wait));
+                    }
+                }));
+    }
+
+    private @Nullable ScopedLease take(boolean busyThrows, boolean interruptible) {
+        @Nullable Holding[] parts = engine.scopes.reenter(keys, terms.mode(), use);
+        ScopedLease lease = null;
+        try {
+            List<LockKey> missing = missing(parts);
+            Outcome outcome =
+                    missing.isEmpty() ? new Outcome.Granted(List.of()) : await(missing, busyThrows, interruptible);
+            if (outcome instanceof Outcome.Granted granted) {
+                lease = lease(parts, granted.tenures());
+                lease.joinTransaction();
+                return lease;
+            }
+            failed(outcome);
+            if (busyThrows || !(outcome instanceof Outcome.Busy)) {
+                throw Failures.of(outcome, wait);
+            }
+            return null;
+        } finally {
+            if (lease == null) {
+                engine.scopes.retreat(parts, use);
+            }
+        }
+    }
+
+    private List<LockKey> missing(@Nullable Holding[] parts) {
+        if (parts.length == 1) {
+            return parts[0] == null ? keys : List.of();
+        }
+        return IntStream.range(0, parts.length)
+                .filter(i -> parts[i] == null)
+                .mapToObj(keys::get)
+                .toList();
+    }
+
+    private Outcome await(List<LockKey> missing, boolean wantsHolder, boolean interruptible) {
+        Thread thread = Thread.currentThread();
+        if (interruptible && thread.isInterrupted()) {
+            throw Failures.interrupted(missing.get(0));
+        }
+        // A client that blocks a fork-join worker runs other tasks on it meanwhile.
+        CompletableFuture<Outcome> pending =
+                enqueue(missing, wantsHolder, interruptible && !(thread instanceof ForkJoinWorkerThread));
+        Futures.await(pending, Clock.FOREVER, interruptible);
+        if (interruptible && thread.isInterrupted()) {
+            giveUp(pending.cancel(false) ? null : pending.join());
+            throw Failures.interrupted(missing.get(0));
+        }
+        return pending.join();
+    }
+
+    private CompletableFuture<Outcome> enqueue(List<LockKey> missing, boolean wantsHolder, boolean mayBlock) {
+        call = engine.monitor.waiting(missing.get(0).name(), terms.mode());
+        long now = engine.clock.now();
+        Request request = new Request(
+                terms, Thread.currentThread(), now, now + wait, now + wait + engine.commandTimeout, wantsHolder);
+        return engine.queues.acquire(missing, request, mayBlock);
+    }
+
+    private ScopedLease lease(@Nullable Holding[] parts, List<Tenure> tenures) {
+        if (call != null) {
+            call.acquired();
+        }
+        return engine.scopes.lease(parts, tenures, terms.mode(), use, holdUntilCommit, call);
+    }
+
+    private void giveUp(@Nullable Outcome late) {
+        if (late instanceof Outcome.Granted granted) {
+            granted.tenures().forEach(Tenure::discard);
+        }
+        failed(null);
+    }
+
+    private void failed(@Nullable Outcome outcome) {
+        if (call != null) {
+            call.failed(
+                    outcome == null
+                            ? LockObserver.Outcome.ABANDONED
+                            : outcome instanceof Outcome.Busy
+                                    ? LockObserver.Outcome.BUSY
+                                    : LockObserver.Outcome.UNAVAILABLE);
+        }
+    }
+}

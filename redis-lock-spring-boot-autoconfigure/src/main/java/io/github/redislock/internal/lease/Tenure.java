@@ -1,0 +1,219 @@
+package io.github.redislock.internal.lease;
+
+import io.github.redislock.internal.Chain;
+import io.github.redislock.internal.Text;
+import io.github.redislock.internal.store.LockKey;
+import io.github.redislock.internal.store.Mode;
+import io.github.redislock.internal.time.Clock;
+import io.github.redislock.internal.time.Futures;
+import java.lang.ref.WeakReference;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
+import org.jspecify.annotations.Nullable;
+
+/** One lease on a {@link Hold}. It is open, and then released or lost; a release can still turn out to be a loss. */
+public final class Tenure extends Chain.Element<Tenure> {
+    static final String GONE = "its key in Redis was deleted, revoked, evicted or lost in a failover";
+    private static final String OVERSTAYED = "it was held for longer than hold-at-most";
+    private static final long FENCE_PAUSE = TimeUnit.MILLISECONDS.toNanos(50);
+    private static final Log log = LogFactory.getLog(Tenure.class);
+
+    private final Hold hold;
+    private final Thread thread;
+    private final long since;
+    private final long limit;
+    private final Clock.Alarm limitAlarm;
+
+    private volatile boolean ended;
+    private volatile @Nullable String loss;
+    private volatile long fence;
+
+    /** Weak, so that a lease whose user has dropped it can be told from one in use. */
+    private volatile @Nullable WeakReference<Runnable> user;
+
+    /** Hears of the loss in place of a user that is gone. */
+    private @Nullable Runnable heir;
+
+    private boolean warned;
+
+    Tenure(Hold hold, Thread thread, long atMost, long fence) {
+        this.hold = hold;
+        this.thread = thread;
+        this.fence = fence;
+        this.since = hold.keeper.clock.now();
+        this.limit = since + atMost;
+        hold.keeper.leases.increment();
+        this.limitAlarm =
+                atMost == Clock.FOREVER ? Clock.Alarm.NONE : hold.keeper.clock.at(limit, () -> lose(OVERSTAYED));
+    }
+
+    public LockKey key() {
+        return hold.token().key();
+    }
+
+    public Mode mode() {
+        return hold.token().mode();
+    }
+
+    /** The thread that asked for the lock. */
+    public Thread thread() {
+        return thread;
+    }
+
+    public long since() {
+        return since;
+    }
+
+    /** When the lease ends unless it is renewed. */
+    public long deadline() {
+        return Math.min(hold.deadline(), limit);
+    }
+
+    /** Sets who hears of a loss, on an engine thread. Once that listener is unreachable, renewal stops. */
+    public void usedBy(Runnable lossListener, @Nullable Runnable ifUnreachable) {
+        heir = ifUnreachable;
+        user = new WeakReference<>(lossListener);
+    }
+
+    /** Why the lease was lost, or null if it is valid or was so until its release. */
+    public @Nullable String loss() {
+        if (ended) {
+            return loss;
+        }
+        String reason = lapse();
+        // The hold of a released lease may lapse later, which is no concern of that lease.
+        return reason != null && ended ? loss : reason;
+    }
+
+    public boolean isHeld() {
+        return lapse() == null && !ended;
+    }
+
+    /**
+     * Ends the lease. The future never fails; when it completes, {@link #loss()} is final.
+     *
+     * @param used false if no work ran under the lease
+     */
+    public CompletableFuture<Boolean> release(boolean used) {
+        if (!end(null)) {
+            return CompletableFuture.completedFuture(true);
+        }
+        CompletableFuture<Boolean> released = hold.owner.left(hold, this, used);
+        if (loss != null) {
+            report();
+            return released;
+        }
+        return released.thenApply(held -> {
+            if (!held) {
+                loss = GONE;
+                report();
+            }
+            return held;
+        });
+    }
+
+    /** Ends a lease that never reached a user. */
+    public void discard() {
+        Futures.when(release(false), (held, failure) -> {});
+    }
+
+    /** The fencing token, or 0 while the lease has none. */
+    public long fence() {
+        return fence;
+    }
+
+    /** Gets the fencing token, retrying until the deadline. Completes with 0 if the lease ends first. */
+    public CompletableFuture<Long> drawFence(long deadline) {
+        CompletableFuture<Long> drawn = new CompletableFuture<>();
+        Clock.Alarm timeout = hold.keeper.clock.at(
+                deadline,
+                () -> drawn.completeExceptionally(new TimeoutException("Redis did not give a fencing token in time")));
+        Futures.when(drawn, (token, failure) -> timeout.cancel());
+        drawFence(drawn);
+        return drawn;
+    }
+
+    private void drawFence(CompletableFuture<Long> drawn) {
+        Keeper keeper = hold.keeper;
+        if (drawn.isDone() || !isHeld()) {
+            drawn.complete(fence);
+            return;
+        }
+        Futures.when(keeper.store.fence(hold.token()), (token, failure) -> {
+            if (token != null) {
+                if (token == 0) {
+                    hold.gone();
+                }
+                drawn.complete(keep(token));
+            } else if (failure != null && keeper.store.isRefusal(failure)) {
+                drawn.completeExceptionally(failure);
+            } else {
+                keeper.clock.at(keeper.clock.now() + FENCE_PAUSE, () -> drawFence(drawn));
+            }
+        });
+    }
+
+    private synchronized long keep(long token) {
+        // After this lease, the hold may serve another, whose token could be lower than one that arrives only now.
+        if (fence == 0 && !ended) {
+            fence = token;
+        }
+        return fence;
+    }
+
+    void lose(String reason) {
+        if (end(reason)) {
+            Futures.when(hold.owner.left(hold, this, true), (held, failure) -> {});
+            report();
+        }
+    }
+
+    boolean isForgotten() {
+        WeakReference<Runnable> reference = user;
+        boolean forgotten = reference != null && reference.get() == null;
+        if (forgotten && !warned) {
+            warned = true;
+            log.warn("A lease on lock " + key() + ", taken by thread " + Text.quote(thread.getName())
+                    + ", was dropped without close(). It is no longer renewed and will expire.");
+        }
+        return forgotten;
+    }
+
+    private @Nullable String lapse() {
+        String reason = hold.loss();
+        return reason == null && limit - since != Clock.FOREVER && hold.keeper.clock.now() >= limit
+                ? OVERSTAYED
+                : reason;
+    }
+
+    private boolean end(@Nullable String reason) {
+        synchronized (this) {
+            if (ended) {
+                return false;
+            }
+            loss = reason != null ? reason : lapse();
+            ended = true;
+        }
+        // Null if the alarm went off before the constructor had stored it.
+        if (limitAlarm != null) {
+            limitAlarm.cancel();
+        }
+        hold.keeper.leases.decrement();
+        return true;
+    }
+
+    private void report() {
+        hold.keeper.losses.increment();
+        log.warn("Lock " + key() + " was lost: " + loss);
+        WeakReference<Runnable> reference = user;
+        Runnable listener = reference == null ? null : reference.get();
+        if (listener != null) {
+            listener.run();
+        } else if (heir != null) {
+            heir.run();
+        }
+    }
+}

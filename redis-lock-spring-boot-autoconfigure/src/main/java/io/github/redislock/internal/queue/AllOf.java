@@ -1,0 +1,137 @@
+package io.github.redislock.internal.queue;
+
+import io.github.redislock.internal.lease.Tenure;
+import io.github.redislock.internal.store.LockKey;
+import io.github.redislock.internal.time.Futures;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Takes several names. It tries many at once, but waits only for the lowest that it lacks, and holds none above that
+ * meanwhile. As everyone uses one order, nobody waits in a circle.
+ *
+ * <p>One step follows another, so only {@link #awaited} is shared with a thread that cancels.
+ */
+final class AllOf {
+    /** How many to try after a wait. It grows with each clean round, so busy names cost no more than a linear amount. */
+    private static final int CAUTIOUS_WINDOW = 16;
+
+    private final Queues queues;
+    private final List<LockKey> keys;
+    private final Request request;
+    private final List<Tenure> taken = new ArrayList<>();
+    private final CompletableFuture<Outcome> result = new CompletableFuture<>();
+    private volatile @Nullable CompletableFuture<Outcome> awaited;
+
+    AllOf(Queues queues, List<LockKey> keys, Request request) {
+        this.queues = queues;
+        this.keys = keys;
+        this.request = request;
+    }
+
+    CompletableFuture<Outcome> start() {
+        Futures.when(result, (outcome, cancellation) -> cancelAwaited());
+        tryNext(keys.size());
+        return result;
+    }
+
+    private void tryNext(int window) {
+        if (result.isDone() || taken.size() == keys.size()) {
+            finish();
+            return;
+        }
+        long now = queues.clock.now();
+        boolean lastChance = now >= request.waitEnd();
+        Request once = new Request(
+                request.terms(),
+                request.thread(),
+                now,
+                now,
+                Math.min(request.deadline(), now + queues.commandTimeout),
+                lastChance && request.wantsHolder());
+        List<CompletableFuture<Outcome>> tries =
+                keys.subList(taken.size(), Math.min(keys.size(), taken.size() + window)).stream()
+                        .map(key -> queues.acquire(key, once, false))
+                        .toList();
+        Futures.when(Futures.all(tries), (done, failure) -> tried(tries));
+    }
+
+    private void tried(List<CompletableFuture<Outcome>> tries) {
+        Outcome miss = null;
+        List<Tenure> beyond = new ArrayList<>();
+        for (CompletableFuture<Outcome> attempt : tries) {
+            Outcome outcome = attempt.join();
+            if (outcome instanceof Outcome.Granted granted) {
+                (miss == null ? taken : beyond).addAll(granted.tenures());
+            } else if (miss == null) {
+                miss = outcome;
+            }
+        }
+        if (miss == null) {
+            tryNext(tries.size() * 4);
+        } else if (queues.clock.now() < request.waitEnd()) {
+            Futures.when(discard(beyond), (done, failure) -> {});
+            awaitNext();
+        } else {
+            taken.addAll(beyond);
+            fail(miss);
+        }
+    }
+
+    private void awaitNext() {
+        Request patient = new Request(
+                request.terms(),
+                request.thread(),
+                queues.clock.now(),
+                request.waitEnd(),
+                request.deadline(),
+                request.wantsHolder());
+        CompletableFuture<Outcome> next = queues.acquire(keys.get(taken.size()), patient, false);
+        awaited = next;
+        if (result.isDone()) {
+            cancelAwaited();
+        }
+        Futures.when(next, (outcome, cancellation) -> {
+            if (outcome instanceof Outcome.Granted granted) {
+                taken.addAll(granted.tenures());
+                tryNext(CAUTIOUS_WINDOW);
+            } else if (outcome != null) {
+                fail(outcome);
+            } else {
+                finish();
+            }
+        });
+    }
+
+    private void finish() {
+        Optional<Tenure> lost =
+                taken.stream().filter(tenure -> !tenure.isHeld()).findFirst();
+        if (lost.isPresent()) {
+            fail(new Outcome.Unavailable(
+                    lost.get().key(),
+                    "it was lost while other names were awaited: " + lost.get().loss(),
+                    null));
+        } else if (!result.complete(new Outcome.Granted(taken))) {
+            Futures.when(discard(taken), (done, failure) -> {});
+        }
+    }
+
+    private void fail(Outcome outcome) {
+        Futures.when(discard(taken), (done, failure) -> result.complete(outcome));
+        queues.clock.orElse(result, request.deadline(), outcome);
+    }
+
+    private void cancelAwaited() {
+        CompletableFuture<Outcome> next = awaited;
+        if (next != null) {
+            next.cancel(false);
+        }
+    }
+
+    private static CompletableFuture<Void> discard(List<Tenure> tenures) {
+        return Futures.all(tenures.stream().map(tenure -> tenure.release(false)).toList());
+    }
+}

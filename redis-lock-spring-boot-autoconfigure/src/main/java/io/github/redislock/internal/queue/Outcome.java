@@ -1,0 +1,23 @@
+package io.github.redislock.internal.queue;
+
+import io.github.redislock.internal.lease.Tenure;
+import io.github.redislock.internal.store.LockKey;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** How a wait ended. Failures are values, as a busy lock is routine and exceptions belong on the caller's thread. */
+public sealed interface Outcome {
+
+    record Granted(List<Tenure> tenures) implements Outcome {}
+
+    /**
+     * Someone else held the lock.
+     *
+     * @param value the lock's value, where known
+     * @param ttlMillis what was left of its life; negative if unknown or endless
+     * @param bySelf whether the waiting thread took the lease that is in its way
+     */
+    record Busy(LockKey key, @Nullable String value, long ttlMillis, boolean bySelf) implements Outcome {}
+
+    record Unavailable(LockKey key, String reason, @Nullable Throwable cause) implements Outcome {}
+}

@@ -1,0 +1,129 @@
+package io.github.redislock.internal.scope;
+
+import io.github.redislock.LockLostException;
+import io.github.redislock.internal.lease.Tenure;
+import io.github.redislock.internal.store.LockKey;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Counts who needs a tenure: open scopes, open handles, and transactions that have pinned it. The last to leave releases
+ * it. While a scope or a transaction has it, it is in that thread's table, to be taken again.
+ */
+public final class Holding implements Runnable {
+    private static final CompletableFuture<Boolean> KEPT = CompletableFuture.completedFuture(true);
+
+    final Tenure tenure;
+    private int scopes;
+    private int handles;
+    private int pins;
+    private @Nullable Map<LockKey, Holding> table;
+
+    /** The leases on this holding that have loss callbacks. */
+    private @Nullable List<ScopedLease> listeners;
+
+    Holding(Tenure tenure, Use use, @Nullable Runnable ifUnreachable) {
+        this.tenure = tenure;
+        count(use, 1);
+        tenure.usedBy(this, ifUnreachable);
+    }
+
+    /** The exception that reports this holding's loss, or null if it has not been lost. */
+    public @Nullable LockLostException loss(boolean workCompleted) {
+        String reason = tenure.loss();
+        return reason == null
+                ? null
+                : new LockLostException(
+                        tenure.key().name(),
+                        "Lock " + tenure.key() + " was lost: " + reason
+                                + (workCompleted ? ". The work under it has run." : ""),
+                        workCompleted);
+    }
+
+    public CompletableFuture<Boolean> unpin() {
+        return leave(() -> pins--);
+    }
+
+    /** Hears of the tenure's loss. */
+    @Override
+    public void run() {
+        List<ScopedLease> toTell;
+        synchronized (this) {
+            toTell = listeners == null ? List.of() : List.copyOf(listeners);
+        }
+        toTell.forEach(ScopedLease::reportLoss);
+    }
+
+    synchronized void register(Map<LockKey, Holding> threadsTable) {
+        if (table == null) {
+            table = threadsTable;
+            threadsTable.put(tenure.key(), this);
+        }
+    }
+
+    /** Scopes nest. Anything else may have the lock again only while transactions alone are keeping it. */
+    synchronized boolean enter(Use use) {
+        boolean allowed = scopes > 0 ? use == Use.SCOPE : handles == 0 && pins > 0;
+        if (allowed) {
+            count(use, 1);
+        }
+        return allowed;
+    }
+
+    synchronized void pin(Map<LockKey, Holding> threadsTable) {
+        pins++;
+        register(threadsTable);
+    }
+
+    synchronized void scopeBecomesStage() {
+        handles++;
+        scopes--;
+        unregisterIfUnowned();
+    }
+
+    CompletableFuture<Boolean> leave(Use use) {
+        return leave(() -> count(use, -1));
+    }
+
+    synchronized void listen(ScopedLease lease) {
+        if (listeners == null) {
+            listeners = new ArrayList<>(1);
+        }
+        listeners.add(lease);
+    }
+
+    synchronized void forget(ScopedLease lease) {
+        if (listeners != null) {
+            listeners.remove(lease);
+        }
+    }
+
+    private CompletableFuture<Boolean> leave(Runnable uncount) {
+        synchronized (this) {
+            uncount.run();
+            unregisterIfUnowned();
+            if (scopes + handles + pins > 0) {
+                return KEPT;
+            }
+        }
+        return tenure.release(true);
+    }
+
+    private void count(Use use, int change) {
+        if (use == Use.SCOPE) {
+            scopes += change;
+        } else {
+            handles += change;
+        }
+    }
+
+    private void unregisterIfUnowned() {
+        if (table != null && scopes + pins == 0) {
+            table.remove(tenure.key(), this);
+            table = null;
+        }
+    }
+}

@@ -1,0 +1,306 @@
+package io.github.redislock.internal.scope;
+
+import io.github.redislock.Lease;
+import io.github.redislock.LockLostException;
+import io.github.redislock.LockUnavailableException;
+import io.github.redislock.internal.Checks;
+import io.github.redislock.internal.lease.Tenure;
+import io.github.redislock.internal.monitor.LockObserver;
+import io.github.redislock.internal.store.LockKey;
+import io.github.redislock.internal.store.Mode;
+import io.github.redislock.internal.time.Futures;
+import java.util.AbstractList;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
+import org.jspecify.annotations.Nullable;
+
+/** What one call has: a share in the {@link Holding} of each of its names, in sorted order. */
+public final class ScopedLease implements Lease {
+    private static final Log log = LogFactory.getLog(ScopedLease.class);
+
+    private final Scopes scopes;
+    private final Holding[] parts;
+    private final Mode mode;
+    private final boolean holdUntilCommit;
+    private final LockObserver.@Nullable Call call;
+
+    private volatile Use use;
+    private volatile boolean closed;
+
+    /** Set once the close is complete with no loss. The holdings may live on, but their fate is no longer this lease's. */
+    private volatile boolean clean;
+
+    private volatile boolean pinned;
+    private @Nullable List<Runnable> lossCallbacks;
+
+    ScopedLease(
+            Scopes scopes,
+            Holding[] parts,
+            Mode mode,
+            Use use,
+            boolean holdUntilCommit,
+            LockObserver.@Nullable Call call) {
+        this.scopes = scopes;
+        this.parts = parts;
+        this.mode = mode;
+        this.use = use;
+        this.holdUntilCommit = holdUntilCommit;
+        this.call = call;
+    }
+
+    /** Keeps the caller's transaction, if it has one, from committing after a loss. */
+    public void joinTransaction() {
+        Transaction transaction = transaction();
+        if (transaction != null) {
+            transaction.watch(this);
+        }
+    }
+
+    @Override
+    public String name() {
+        return parts[0].tenure.key().name();
+    }
+
+    @Override
+    public boolean isHeld() {
+        for (Holding part : parts) {
+            if (!part.tenure.isHeld()) {
+                return false;
+            }
+        }
+        return !closed;
+    }
+
+    @Override
+    public void ensureHeld() {
+        ensureNotLost();
+        if (closed) {
+            throw new IllegalStateException("The lease on lock " + parts[0].tenure.key() + " has been closed");
+        }
+    }
+
+    public void ensureNotLost() {
+        LockLostException loss = loss(false);
+        if (loss != null) {
+            throw loss;
+        }
+    }
+
+    /** When the lease ends unless it is renewed. */
+    public long deadline() {
+        return Arrays.stream(parts)
+                .mapToLong(part -> part.tenure.deadline())
+                .min()
+                .orElseThrow();
+    }
+
+    @Override
+    public void onLost(Runnable callback) {
+        Checks.given("The callback", callback);
+        boolean first;
+        synchronized (this) {
+            first = lossCallbacks == null;
+            if (lossCallbacks == null) {
+                lossCallbacks = new ArrayList<>(1);
+            }
+            lossCallbacks.add(callback);
+        }
+        if (first && !closed) {
+            Arrays.stream(parts).forEach(part -> part.listen(this));
+        }
+        if (loss(false) != null) {
+            reportLoss();
+        }
+    }
+
+    void reportLoss() {
+        List<Runnable> due;
+        synchronized (this) {
+            if (lossCallbacks == null) {
+                return;
+            }
+            due = List.copyOf(lossCallbacks);
+            lossCallbacks.clear();
+        }
+        due.forEach(callback -> scopes.lossCallbacks.execute(() -> {
+            try {
+                callback.run();
+            } catch (RuntimeException e) {
+                log.error("An onLost callback of lock " + parts[0].tenure.key() + " failed", e);
+            }
+        }));
+    }
+
+    @Override
+    public long fencingToken() {
+        if (parts.length > 1) {
+            throw new IllegalStateException("This lease has " + parts.length
+                    + " names, each with its own fencing token: call fencingToken(name)");
+        }
+        return fencingToken(parts[0].tenure);
+    }
+
+    @Override
+    public long fencingToken(String name) {
+        List<LockKey> keys = new AbstractList<>() {
+            @Override
+            public LockKey get(int index) {
+                return parts[index].tenure.key();
+            }
+
+            @Override
+            public int size() {
+                return parts.length;
+            }
+        };
+        LockKey key = new LockKey(keys.get(0).prefix(), Checks.name(name));
+        int index = Collections.binarySearch(keys, key);
+        if (index < 0) {
+            throw new IllegalArgumentException(key + " is not one of this lease's names");
+        }
+        return fencingToken(parts[index].tenure);
+    }
+
+    private long fencingToken(Tenure tenure) {
+        if (!mode.isExclusive()) {
+            throw new IllegalStateException("Lock " + tenure.key() + " is held in " + mode
+                    + " mode; only an exclusive lock has a fencing token");
+        }
+        if (tenure.fence() != 0) {
+            return tenure.fence();
+        }
+        ensureHeld();
+        CompletableFuture<Long> drawn = tenure.drawFence(scopes.clock.now() + scopes.commandTimeout);
+        Futures.await(drawn, scopes.commandTimeout, false);
+        if (tenure.fence() != 0) {
+            return tenure.fence();
+        }
+        ensureHeld();
+        Throwable cause = drawn.handle((token, failure) -> failure).getNow(null);
+        throw new LockUnavailableException(
+                tenure.key().name(), "Redis gave no fencing token for lock " + tenure.key(), cause);
+    }
+
+    @Override
+    public void close() {
+        close(true);
+    }
+
+    /** {@code workDone} is false if the work under the lease threw. */
+    public void close(boolean workDone) {
+        if (!beginClose()) {
+            return;
+        }
+        Transaction transaction = transaction();
+        Futures.await(leave(transaction), scopes.commandTimeout, false);
+        LockLostException loss = finishClose(transaction, workDone && transaction == null);
+        if (loss != null) {
+            if (transaction != null) {
+                transaction.watch(this);
+            }
+            throw loss;
+        }
+    }
+
+    @Override
+    public CompletableFuture<Void> closeAsync() {
+        return closeAsync(true);
+    }
+
+    public CompletableFuture<Void> closeAsync(boolean workDone) {
+        CompletableFuture<Void> result = new CompletableFuture<>();
+        if (!beginClose()) {
+            result.complete(null);
+            return result;
+        }
+        Transaction transaction = transaction();
+        if (transaction != null) {
+            transaction.watch(this);
+        }
+        CompletableFuture<Boolean> left =
+                scopes.clock.orElse(leave(transaction), scopes.clock.now() + scopes.commandTimeout, true);
+        Executor next = left.isDone() && transaction != null ? Runnable::run : scopes.callbacks;
+        Futures.when(
+                left,
+                (held, failure) -> next.execute(
+                        () -> Futures.complete(result, null, finishClose(null, workDone && transaction == null))));
+        return result;
+    }
+
+    /** Ends the scope on this thread and in its transaction, and keeps the lease open for async work. */
+    public void detach() {
+        synchronized (this) {
+            if (closed) {
+                return;
+            }
+            pin(transaction());
+            Arrays.stream(parts).forEach(Holding::scopeBecomesStage);
+            use = Use.STAGE;
+        }
+    }
+
+    private synchronized boolean beginClose() {
+        boolean first = !closed;
+        closed = true;
+        return first;
+    }
+
+    private CompletableFuture<Boolean> leave(@Nullable Transaction transaction) {
+        pin(transaction);
+        return parts.length == 1
+                ? parts[0].leave(use)
+                : Futures.all(Arrays.stream(parts).map(part -> part.leave(use)).toList())
+                        .thenApply(done -> true);
+    }
+
+    private void pin(@Nullable Transaction transaction) {
+        if (transaction != null && holdUntilCommit) {
+            pinned = true;
+            for (Holding part : parts) {
+                if (transaction.pin(part)) {
+                    part.pin(scopes.holdingsOfThisThread());
+                }
+            }
+        }
+    }
+
+    private @Nullable LockLostException finishClose(@Nullable Transaction transaction, boolean workCompleted) {
+        LockLostException loss = loss(workCompleted);
+        if (loss != null) {
+            reportLoss();
+        } else {
+            clean = true;
+            if (transaction != null) {
+                transaction.unwatch(this);
+            }
+        }
+        // While a transaction keeps the lock, its loss is still news to the callbacks.
+        if (!pinned && lossCallbacks != null) {
+            Arrays.stream(parts).forEach(part -> part.forget(this));
+        }
+        if (call != null) {
+            call.ended(loss != null);
+        }
+        return loss;
+    }
+
+    private @Nullable LockLostException loss(boolean workCompleted) {
+        for (int i = 0; i < parts.length && !clean; i++) {
+            LockLostException loss = parts[i].loss(workCompleted);
+            if (loss != null) {
+                return loss;
+            }
+        }
+        return null;
+    }
+
+    private @Nullable Transaction transaction() {
+        return use == Use.STAGE ? null : scopes.transactions.get();
+    }
+}

@@ -1,0 +1,5 @@
+/** Ties leases to Spring's transactions. */
+@NullMarked
+package io.github.redislock.internal.transaction;
+
+import org.jspecify.annotations.NullMarked;

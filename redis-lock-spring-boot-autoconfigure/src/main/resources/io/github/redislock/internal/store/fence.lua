@@ -1,0 +1,7 @@
+-- Draws a fencing token for the exclusive holder.
+-- KEYS: lock, queue, places, holders, fencing key. ARGV: value.
+-- Returns {token}, or {0} if the value does not hold the lock.
+--#include hold
+--#include token
+
+return {holds(ARGV[1], 0) and next_token() or 0}

@@ -1,0 +1,9 @@
+-- Included after hold.lua: fencing tokens.
+-- KEYS[5] the last token. The server's clock carries the order, so the key lives only until the clock has passed it.
+
+local function next_token()
+  now()
+  local token = math.max(micros, (tonumber(redis.call('GET', KEYS[5])) or 0) + 1)
+  redis.call('SET', KEYS[5], int(token), 'PX', int((token - micros) / 1000 + 2))
+  return token
+end
