@@ -20,6 +20,7 @@ import org.springframework.data.redis.connection.RedisConnectionFactory;
  * <p>It connects in the background, so it can be created while Redis is down. As a bean it stops after web, messaging and
  * scheduled work: waiters fail, and holders get the shutdown timeout. Outside a Spring context, call {@link #close()}.
  */
+@SuppressWarnings("InvalidBlockTag") // Error Prone does not know Javadoc's @hidden.
 public class RedisLockTemplate implements RedisLockOperations, SmartLifecycle, AutoCloseable {
     private final Engine engine;
     private final RedisLockOperations operations;
@@ -32,9 +33,23 @@ public class RedisLockTemplate implements RedisLockOperations, SmartLifecycle, A
 
     /** Creates a template with these settings. The factory stays the caller's to start and to destroy. */
     public RedisLockTemplate(RedisConnectionFactory connectionFactory, RedisLockSettings settings) {
-        Link link =
-                link(Checks.given("The connection factory", connectionFactory), Checks.given("The settings", settings));
-        this.engine = new Engine(new RedisStore(link, settings.keyPrefix()), new SystemClock(), settings);
+        this(new Engine(
+                new RedisStore(
+                        link(
+                                Checks.given("The connection factory", connectionFactory),
+                                Checks.given("The settings", settings)),
+                        settings.keyPrefix()),
+                new SystemClock(),
+                settings));
+    }
+
+    /**
+     * For this library's test double. Not API.
+     *
+     * @hidden
+     */
+    protected RedisLockTemplate(Engine engine) {
+        this.engine = engine;
         this.operations = engine.operations();
     }
 

@@ -62,6 +62,14 @@ public final class Engine implements AutoCloseable {
         return monitor;
     }
 
+    /** Ends every lease of this name as lost, as the next renewal would if its key were gone. For the test double. */
+    public void lose(String name, String reason) {
+        queues.holds()
+                .filter(hold -> hold.token().key().name().equals(name))
+                .toList()
+                .forEach(hold -> hold.abandon(reason));
+    }
+
     /** Undoes {@link #stop}: candidates stand again. */
     public void start() {
         if (!closing.get()) {
@@ -110,7 +118,8 @@ public final class Engine implements AutoCloseable {
     }
 
     private void drain() {
-        elections.forEach(Election::resign);
+        // A leader's lease is awaited below with all the others.
+        elections.forEach(election -> Futures.when(election.resign(), (over, failure) -> {}));
         queues.refuse(true);
         grace = awaitUntil(() -> queues.keeper().leases() == 0, grace);
         awaitUntil(queues::isSettled, commandTimeout);

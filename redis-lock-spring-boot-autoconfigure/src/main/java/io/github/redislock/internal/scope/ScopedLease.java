@@ -223,8 +223,8 @@ public final class ScopedLease implements Lease {
         if (transaction != null) {
             transaction.watch(this);
         }
-        CompletableFuture<Boolean> left =
-                scopes.clock.orElse(leave(transaction), scopes.clock.now() + scopes.commandTimeout, true);
+        CompletableFuture<Boolean> left = leave(transaction);
+        scopes.clock.orElse(left, scopes.clock.now() + scopes.commandTimeout, true);
         Executor next = left.isDone() && transaction != null ? Runnable::run : scopes.callbacks;
         Futures.when(
                 left,

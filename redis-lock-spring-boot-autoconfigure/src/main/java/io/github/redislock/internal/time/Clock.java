@@ -28,12 +28,11 @@ public interface Clock extends AutoCloseable {
     }
 
     /** Completes the future with the fallback at the deadline, unless it completes sooner. */
-    default <T> CompletableFuture<T> orElse(CompletableFuture<T> future, long deadline, T fallback) {
+    default <T> void orElse(CompletableFuture<T> future, long deadline, T fallback) {
         if (!future.isDone()) {
             Alarm alarm = at(deadline, () -> future.complete(fallback));
             Futures.when(future, (value, failure) -> alarm.cancel());
         }
-        return future;
     }
 
     @FunctionalInterface

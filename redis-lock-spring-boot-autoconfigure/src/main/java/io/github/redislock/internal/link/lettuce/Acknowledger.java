@@ -95,30 +95,23 @@ final class Acknowledger {
                 });
     }
 
-    private CompletableFuture<?> awaitReplicas(Session session, long giveUpAt) {
+    private CompletableFuture<Boolean> awaitReplicas(Session session, long giveUpAt) {
         int required = node.required();
         return session.send(CommandType.WAIT, Session.args().add(required).add(SLICE_MILLIS))
-                .handle((reply, failure) -> {
-                    if (failure != null && Errors.isRefusal(failure)) {
-                        node.waitRefused();
-                    }
-                    if (failure != null) {
-                        return node.required() == 0 && Errors.isRefusal(failure)
-                                ? CompletableFuture.completedFuture(0L)
-                                : CompletableFuture.<Long>failedFuture(failure);
-                    }
-                    long acknowledged = (Long) reply.get(0);
+                .thenApply(reply -> (Long) reply.get(0))
+                .exceptionallyCompose(failure -> Errors.isRefusal(failure) && node.doWithoutWait()
+                        ? CompletableFuture.completedFuture(Long.MAX_VALUE)
+                        : CompletableFuture.failedFuture(failure))
+                .thenCompose(acknowledged -> {
                     if (acknowledged >= required) {
-                        return CompletableFuture.completedFuture(acknowledged);
+                        return CompletableFuture.completedFuture(true);
                     }
                     if (System.nanoTime() - giveUpAt >= 0) {
-                        return CompletableFuture.<Long>failedFuture(
-                                new RedisException(acknowledged + " of " + required + " replicas of " + node.address
-                                        + " acknowledged the lock; see redis-lock.replica-ack"));
+                        throw new RedisException(acknowledged + " of " + required + " replicas of " + node.address
+                                + " acknowledged the lock; see redis-lock.replica-ack");
                     }
                     return node.refresh().thenCompose(counted -> awaitReplicas(session, giveUpAt));
-                })
-                .thenCompose(next -> next.thenApply(done -> true));
+                });
     }
 
     private record Pending(Call call, boolean byText, boolean asking, CompletableFuture<List<Object>> reply) {}

@@ -143,7 +143,7 @@ final class Cluster implements Topology {
                 slots.set(slot, null);
             }
         }
-        for (Node node : nodes.values()) {
+        for (Node node : List.copyOf(nodes.values())) {
             if (!primaries.contains(node.address) && nodes.remove(node.address, node)) {
                 node.close();
             }

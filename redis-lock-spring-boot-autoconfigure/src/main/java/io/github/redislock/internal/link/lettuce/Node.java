@@ -92,11 +92,14 @@ final class Node {
         return client.settings.replicaAck().required(waitRefused ? 0 : listed);
     }
 
-    void waitRefused() {
+    /** The server has refused {@code WAIT}. Returns whether locks may go on without it, which a count does not allow. */
+    boolean doWithoutWait() {
         waitRefused = true;
-        if (required() == 0) {
-            client.warnings.waitRefused();
+        if (required() > 0) {
+            return false;
         }
+        client.warnings.waitRefused();
+        return true;
     }
 
     /** Whether the last sign was that this is not a working primary. */

@@ -20,7 +20,6 @@ import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -86,7 +85,7 @@ final class Session {
 
     /** Sends commands with none of another thread's between them. */
     <T> CompletableFuture<T> onEventLoop(Supplier<CompletableFuture<T>> commands) {
-        return CompletableFuture.supplyAsync(commands, client::onEventLoop).thenCompose(Function.identity());
+        return CompletableFuture.completedFuture(this).thenComposeAsync(session -> commands.get(), client::onEventLoop);
     }
 
     <T> CompletableFuture<T> askingFirst(Supplier<CompletableFuture<T>> command) {
