@@ -1,0 +1,124 @@
+package io.github.redislock.autoconfigure;
+
+import io.github.redislock.RedisLockSettings;
+import io.github.redislock.ReplicaAck;
+import io.github.redislock.internal.Durations;
+import io.github.redislock.internal.Text;
+import java.time.Duration;
+import java.util.Locale;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.springframework.boot.context.properties.ConfigurationProperties;
+import org.springframework.boot.context.properties.bind.DefaultValue;
+import org.springframework.util.StringUtils;
+
+/**
+ * The settings as they were typed. Durations stay text, because Boot would read a bare number as milliseconds. The
+ * descriptions become the configuration metadata.
+ *
+ * @param enabled Whether to create the lock's beans. When false, a method that is annotated with RedisLocked fails
+ *     start-up rather than run unlocked.
+ * @param keyPrefix What stands before each lock name in Redis. May be empty. In YAML, quote a value that ends with a
+ *     colon.
+ * @param ttl How long a dead holder blocks others. At least 100ms. Setting it does not turn renewal off.
+ * @param autoRenew Whether held locks are renewed. When false, a lease ends after one ttl.
+ * @param retry How callers wait.
+ * @param holdAtMost How long a holder may keep a lock before it loses it. No limit when unset.
+ * @param interruptOnLoss Whether losing a lock interrupts the synchronous callback that runs under it.
+ * @param commandTimeout How long Redis may take to answer. A call ends within its wait plus this time.
+ * @param shutdownTimeout How long shutdown waits for holders to finish.
+ * @param maxTurn How long an instance may pass a lock among its own waiters without Redis. With 0, every release goes
+ *     to Redis.
+ * @param handOff Whether waiters queue in Redis and take turns. Set to false while other code polls for the same keys.
+ * @param replicaAck How many replicas must acknowledge a lock: auto (one, while the primary lists any), off, or a count.
+ * @param observations Whether waiting and holding are reported as Micrometer observations. When unset, they are unless
+ *     every ObservationHandler bean only records meters.
+ */
+@ConfigurationProperties(SettingNames.PREFIX)
+record RedisLockProperties(
+        @DefaultValue("true") Boolean enabled,
+        @DefaultValue("lock:") String keyPrefix,
+        @DefaultValue("30s") String ttl,
+        @DefaultValue("true") Boolean autoRenew,
+        @DefaultValue Retry retry,
+        @Nullable String holdAtMost,
+        @DefaultValue("false") Boolean interruptOnLoss,
+        @DefaultValue("2s") String commandTimeout,
+        @DefaultValue("10s") String shutdownTimeout,
+        @DefaultValue("10ms") String maxTurn,
+        @DefaultValue("true") Boolean handOff,
+        @DefaultValue("auto") String replicaAck,
+        @Nullable Boolean observations) {
+
+    /**
+     * How callers wait.
+     *
+     * @param timeout How long to wait for a lock, from 0 to forever. 10s while neither this nor max-attempts is set.
+     * @param interval Pause between attempts. A release wakes the next waiter sooner.
+     * @param maxAttempts Number of attempts, which waits one interval fewer. With a timeout too, the shorter wait applies.
+     */
+    record Retry(
+            @Nullable String timeout,
+            @DefaultValue("100ms") String interval,
+            @Nullable Integer maxAttempts) {}
+
+    RedisLockSettings.Builder toBuilder() {
+        RedisLockSettings.Builder settings = RedisLockSettings.builder()
+                .keyPrefix(intendedPrefix())
+                .autoRenew(autoRenew)
+                .interruptOnLoss(interruptOnLoss)
+                .handOff(handOff)
+                .replicaAck(parsedReplicaAck());
+        duration("ttl", ttl, settings::ttl);
+        duration("retry.timeout", retry.timeout(), settings::retryTimeout);
+        duration("retry.interval", retry.interval(), settings::retryInterval);
+        duration("hold-at-most", holdAtMost, settings::holdAtMost);
+        duration("command-timeout", commandTimeout, settings::commandTimeout);
+        duration("shutdown-timeout", shutdownTimeout, settings::shutdownTimeout);
+        duration("max-turn", maxTurn, settings::maxTurn);
+        if (retry.maxAttempts() != null) {
+            settings.maxAttempts(retry.maxAttempts());
+        }
+        return settings;
+    }
+
+    /** Instances whose prefixes differ do not exclude each other, so a likely slip is refused. */
+    private String intendedPrefix() {
+        String refusal = "redis-lock.key-prefix is " + Text.quote(keyPrefix);
+        if (!keyPrefix.equals(keyPrefix.strip())) {
+            throw new IllegalArgumentException(refusal + ", which begins or ends with white space. Remove it");
+        }
+        if (keyPrefix.startsWith("\"") || keyPrefix.startsWith("'")) {
+            throw new IllegalArgumentException(
+                    refusal + ", quotes included. Remove them: only YAML takes quotes off a value");
+        }
+        if (keyPrefix.contains("${")) {
+            throw new IllegalArgumentException(
+                    refusal + ", which has a placeholder with no value. Set that property, or give it a default");
+        }
+        return keyPrefix;
+    }
+
+    private ReplicaAck parsedReplicaAck() {
+        String value = replicaAck.strip().toLowerCase(Locale.ROOT);
+        if (value.matches("\\d{1,9}")) {
+            return ReplicaAck.of(Integer.parseInt(value));
+        }
+        return switch (value) {
+            case "auto", "" -> ReplicaAck.AUTO;
+            // YAML reads a bare off as false.
+            case "off", "false" -> ReplicaAck.OFF;
+            default ->
+                throw new IllegalArgumentException(
+                        "redis-lock.replica-ack must be auto, off or a count of replicas, but is "
+                                + Text.quote(replicaAck));
+        };
+    }
+
+    /** An empty value leaves the default, as it does elsewhere in Boot. */
+    private static void duration(String name, @Nullable String text, Consumer<Duration> setter) {
+        if (StringUtils.hasText(text)) {
+            setter.accept(Durations.parse(SettingNames.PREFIX + "." + name, text));
+        }
+    }
+}

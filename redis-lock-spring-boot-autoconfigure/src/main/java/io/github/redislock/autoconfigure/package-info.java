@@ -1,0 +1,5 @@
+/** Spring Boot's way in: the {@code redis-lock.*} settings and the beans made from them. */
+@NullMarked
+package io.github.redislock.autoconfigure;
+
+import org.jspecify.annotations.NullMarked;
