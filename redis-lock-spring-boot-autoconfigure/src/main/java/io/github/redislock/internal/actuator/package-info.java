@@ -1,0 +1,5 @@
+/** The {@code redislocks} endpoint, for applications that have Actuator. */
+@NullMarked
+package io.github.redislock.internal.actuator;
+
+import org.jspecify.annotations.NullMarked;
