@@ -1,0 +1,69 @@
+package io.github.redislock.internal.aop;
+
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import org.springframework.util.ObjectUtils;
+
+/** Turns values into parts of a name, and refuses those that would give two callers of one thing different locks. */
+final class KeyParts {
+
+    private KeyParts() {}
+
+    static String text(String label, @Nullable Object value) {
+        if (value instanceof Optional<?> optional) {
+            return text(label, optional.orElse(null));
+        }
+        if (value == null) {
+            throw new IllegalArgumentException(label + " gave null");
+        }
+        String text = value.toString();
+        if (text == null || text.isBlank()) {
+            throw new IllegalArgumentException(label + " gave a blank value");
+        }
+        if (!(value instanceof String || value instanceof Number)) {
+            requireOwnText(label, value, text);
+        }
+        return text;
+    }
+
+    /** The elements of a collection or array, or else the value alone. Other iterables, such as a path, are one thing. */
+    static Collection<?> elements(@Nullable Object value) {
+        if (value instanceof Collection<?> collection) {
+            return collection;
+        }
+        return ObjectUtils.isArray(value)
+                ? Arrays.asList(ObjectUtils.toObjectArray(value))
+                : Collections.singleton(value);
+    }
+
+    /** Judges the text, not the class, as a lazy-loading proxy overrides {@code toString} only to pass it on. */
+    private static void requireOwnText(String label, Object value, String text) {
+        if (text.indexOf('@') < 0) {
+            return;
+        }
+        for (Class<?> type = value.getClass(); type != null; type = type.getSuperclass()) {
+            if (text.contains(type.getName() + '@')) {
+                throw new IllegalArgumentException(label + " gave a " + type.getTypeName()
+                        + ", which has no toString of its own, so equal values would get different locks. Use its id");
+            }
+        }
+        if (value instanceof Map<?, ?> map) {
+            requireOwnTexts(label, map.keySet());
+            requireOwnTexts(label, map.values());
+        } else if (value instanceof Collection<?> collection) {
+            requireOwnTexts(label, collection);
+        }
+    }
+
+    private static void requireOwnTexts(String label, Collection<?> values) {
+        for (Object value : values) {
+            if (value != null) {
+                requireOwnText(label, value, value.toString());
+            }
+        }
+    }
+}

@@ -1,0 +1,60 @@
+package io.github.redislock.reactor;
+
+import io.github.redislock.Lease;
+import io.github.redislock.RedisLock;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import org.jspecify.annotations.Nullable;
+import reactor.core.publisher.Mono;
+
+/** One subscription's call of {@link RedisLock#executeAsync}, whose stage is completed by Reactor's signals. */
+final class Hold {
+    private final CompletableFuture<@Nullable Void> work = new CompletableFuture<>();
+    private final CompletableFuture<@Nullable Void> released = new CompletableFuture<>();
+    private volatile boolean taken;
+
+    /** Emits the lease from inside the callback, so that a cancellation cannot release it under synchronous work. */
+    @SuppressWarnings("FutureReturnValueIgnored")
+    Mono<Lease> take(RedisLock lock) {
+        return Mono.create(sink -> {
+            CompletableFuture<@Nullable Void> call = lock.executeAsync(lease -> {
+                taken = true;
+                sink.success(lease);
+                return work;
+            });
+            sink.onCancel(() -> call.cancel(false));
+            call.whenComplete((nothing, failure) -> {
+                if (failure == null) {
+                    released.complete(null);
+                } else if (taken) {
+                    released.completeExceptionally(failure);
+                } else if (!call.isCancelled()) {
+                    Throwable cause = failure instanceof CompletionException ? failure.getCause() : null;
+                    sink.error(cause == null ? failure : cause);
+                }
+            });
+        });
+    }
+
+    /** Empty once the lock is released, or an error if it had been lost. */
+    <T> Mono<T> release() {
+        return end(() -> work.complete(null));
+    }
+
+    /** The failure once the lock is released, with any loss suppressed in it. */
+    <T> Mono<T> fail(Throwable failure) {
+        return end(() -> work.completeExceptionally(failure));
+    }
+
+    /** Does nothing if the work has ended. */
+    void abandon() {
+        work.complete(null);
+    }
+
+    private <T> Mono<T> end(Runnable endWork) {
+        return Mono.defer(() -> {
+            endWork.run();
+            return Mono.fromFuture(released, true).then(Mono.empty());
+        });
+    }
+}

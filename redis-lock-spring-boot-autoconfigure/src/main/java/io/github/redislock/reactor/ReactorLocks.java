@@ -1,0 +1,53 @@
+package io.github.redislock.reactor;
+
+import io.github.redislock.Lease;
+import io.github.redislock.LockLostException;
+import io.github.redislock.RedisLock;
+import io.github.redislock.internal.Checks;
+import java.util.function.Function;
+import org.reactivestreams.Publisher;
+import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
+
+/**
+ * Holds a lock from a subscription to its completion, error or cancellation, and never blocks a thread.
+ *
+ * <p>Each subscription takes the lock anew and none re-enters another's. The work is built and subscribed to on a thread of
+ * the template, with the subscriber's context. Completion and errors are passed on after the release. If the lock is lost,
+ * the work is cancelled and the subscriber gets a {@link LockLostException}.
+ *
+ * <p>Inside a reactive transaction the lock is {@linkplain RedisLock#holdUntilCommit held until that ends} instead.
+ */
+public final class ReactorLocks {
+
+    private ReactorLocks() {}
+
+    /** Runs the work under the lock, and emits its value after the release. */
+    public static <T> Mono<T> mono(RedisLock lock, Function<? super Lease, ? extends Mono<? extends T>> work) {
+        return ReactorLocks.<T>flux(lock, work).singleOrEmpty();
+    }
+
+    /** Runs the work under the lock, and emits its values as they come and as they are requested. */
+    public static <T> Flux<T> flux(RedisLock lock, Function<? super Lease, ? extends Publisher<? extends T>> work) {
+        Checks.given("The lock", lock);
+        Checks.given("The work", work);
+        return Flux.deferContextual(context -> {
+            TransactionHold transactional = TransactionHold.of(lock, context);
+            if (transactional != null) {
+                return transactional.use(lock, lease -> ReactorLocks.<T>untilLost(lease, work));
+            }
+            Hold hold = new Hold();
+            return hold.take(lock)
+                    .flatMapMany(lease -> ReactorLocks.<T>untilLost(lease, work)
+                            .onErrorResume(hold::fail)
+                            .concatWith(hold.release()))
+                    .doFinally(signal -> hold.abandon());
+        });
+    }
+
+    /** Cancelling is what makes a reactive transaction inside the work roll back, and an endless stream report the loss. */
+    private static <T> Flux<T> untilLost(Lease lease, Function<? super Lease, ? extends Publisher<? extends T>> work) {
+        Mono<Object> loss = Mono.create(sink -> lease.onLost(sink::success)).then(Mono.fromRunnable(lease::ensureHeld));
+        return Flux.defer(() -> Flux.<T>from(work.apply(lease))).takeUntilOther(loss);
+    }
+}
