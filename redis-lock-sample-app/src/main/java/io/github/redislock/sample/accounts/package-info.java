@@ -1,0 +1,5 @@
+/** Credits and transfers, locked with the annotation. */
+@NullMarked
+package io.github.redislock.sample.accounts;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,5 @@
+/** What the controllers share: input rules and error responses. */
+@NullMarked
+package io.github.redislock.sample.web;
+
+import org.jspecify.annotations.NullMarked;
