@@ -14,6 +14,7 @@
     <module>redis-lock-fixtures</module>
     <module>redis-lock-spring-boot-autoconfigure</module>
     <module>redis-lock-spring-boot-starter</module>
+    <module>redis-lock-test</module>
     <module>redis-lock-spring-tests</module>
   </modules>
 

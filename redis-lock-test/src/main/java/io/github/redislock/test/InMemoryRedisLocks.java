@@ -1,0 +1,79 @@
+package io.github.redislock.test;
+
+import io.github.redislock.RedisLockSettings;
+import io.github.redislock.RedisLockTemplate;
+import io.github.redislock.internal.Checks;
+import io.github.redislock.internal.front.Engine;
+import io.github.redislock.internal.time.SystemClock;
+import java.time.Duration;
+import java.util.List;
+
+/**
+ * A template that runs the real engine on memory, and lets a test play the rest of the world. Threads exclude each other,
+ * leases are renewed and transactions hold their locks as they do on Redis. Names are given without the key prefix.
+ */
+public final class InMemoryRedisLocks extends RedisLockTemplate {
+    private final MemoryStore store;
+    private final Engine engine;
+
+    /** Creates a double with the default settings. */
+    public InMemoryRedisLocks() {
+        this(RedisLockSettings.defaults());
+    }
+
+    /** Creates a double with these settings, but for turns: every lease goes to the store, to be recorded. */
+    public InMemoryRedisLocks(RedisLockSettings settings) {
+        this(new MemoryStore(), settings.toBuilder().maxTurn(Duration.ZERO).build());
+    }
+
+    private InMemoryRedisLocks(MemoryStore store, RedisLockSettings settings) {
+        this(store, new Engine(store, new SystemClock(), settings));
+    }
+
+    private InMemoryRedisLocks(MemoryStore store, Engine engine) {
+        super(engine);
+        this.store = store;
+        this.engine = engine;
+    }
+
+    /**
+     * Plays another instance that holds the name until {@link #releaseElsewhere}. Callers wait for as long as they would on
+     * Redis. A lease that is open on the name is lost.
+     */
+    public void holdElsewhere(String name) {
+        store.holdElsewhere(Checks.name(name));
+        lose(name);
+    }
+
+    /** Ends {@link #holdElsewhere}, and wakes the next waiter. */
+    public void releaseElsewhere(String name) {
+        store.releaseElsewhere(Checks.name(name));
+    }
+
+    /** Makes the open leases of the name lost now, and frees it. */
+    public void lose(String name) {
+        store.delete(Checks.name(name));
+        engine.lose(name, "the test says so");
+    }
+
+    /** Lets the next lease of the name do its work, and then find at its release that it was lost. */
+    public void loseNext(String name) {
+        store.loseNext(Checks.name(name));
+    }
+
+    /** While true, calls fail with {@code LockUnavailableException} without waiting, and leases are not renewed. */
+    public void unavailable(boolean unavailable) {
+        store.unavailable(unavailable);
+    }
+
+    /** The names that have been taken, in order, once for each time; re-entries aside. */
+    public List<String> taken() {
+        return store.taken();
+    }
+
+    /** Ends all that the test has played, loses the leases that are open, and forgets what was taken. */
+    public void reset() {
+        store.reset().forEach(name -> engine.lose(name, "the test double was reset"));
+        store.wakeWaiters();
+    }
+}
