@@ -26,10 +26,10 @@ public final class Engine implements AutoCloseable {
     final Queues queues;
     final Scopes scopes;
     final EngineMonitor monitor;
-    final Callbacks callbacks = new Callbacks("callback");
+    final Callbacks callbacks;
 
     /** Apart from the others, so that work which blocks cannot delay the news of a loss. */
-    final Callbacks lossCallbacks = new Callbacks("loss");
+    final Callbacks lossCallbacks;
 
     final long commandTimeout;
     final long shutdownTimeout;
@@ -45,6 +45,8 @@ public final class Engine implements AutoCloseable {
         this.settings = settings;
         this.store = store;
         this.clock = clock;
+        this.callbacks = new Callbacks("callback", clock);
+        this.lossCallbacks = new Callbacks("loss", clock);
         this.commandTimeout = Clock.nanos(settings.commandTimeout());
         this.shutdownTimeout = Clock.nanos(settings.shutdownTimeout());
         this.grace = shutdownTimeout;

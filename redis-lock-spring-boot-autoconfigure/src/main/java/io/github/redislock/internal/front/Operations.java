@@ -65,7 +65,18 @@ final class Operations implements RedisLockOperations {
 
     @Override
     public Optional<LockHolder> holder(String name) {
-        return call(key(name), engine.store::holder);
+        LockKey key = key(name);
+        return call(key, engine.store::holder)
+                .map(holder -> new LockHolder(
+                        holder.token(),
+                        holder.kind(),
+                        holder.ttl(),
+                        holder.application(),
+                        holder.host(),
+                        holder.pid(),
+                        holder.acquiredAt(),
+                        holder.holders(),
+                        holder.waiting() + engine.queues.waitingUnseen(key)));
     }
 
     @Override

@@ -24,10 +24,11 @@ public final class Hold extends Chain.Element<Hold> {
     final Keeper keeper;
     final Owner owner;
     private final Token token;
-    private final Terms terms;
-    private final long grantedAt;
+
     private final Chain<Tenure> tenures = new Chain<>();
 
+    private volatile Terms terms;
+    private volatile long grantedAt;
     private volatile long deadline;
     private volatile @Nullable String loss;
     private Clock.Alarm alarm = Clock.Alarm.NONE;
@@ -71,6 +72,20 @@ public final class Hold extends Chain.Element<Hold> {
             }
         }
         tick();
+    }
+
+    /** Goes on as if it had been granted now, on these terms. */
+    void restart(Terms finalTerms) {
+        if (finalTerms.passesTo(terms)) {
+            return;
+        }
+        synchronized (this) {
+            long now = keeper.clock.now();
+            terms = finalTerms;
+            provisional |= Keeper.validUntil(now, terms.firstTtl()) - deadline > terms.ttl() / 10;
+            grantedAt = now;
+        }
+        start();
     }
 
     /** Opens a lease on this hold. {@code fence} is its fencing token, or 0 if it has none yet. */

@@ -24,9 +24,10 @@ public final class Tenure extends Chain.Element<Tenure> {
     private final Hold hold;
     private final Thread thread;
     private final long since;
-    private final long limit;
-    private final Clock.Alarm limitAlarm;
 
+    private volatile long limit = Long.MAX_VALUE;
+    private volatile Clock.Alarm limitAlarm = Clock.Alarm.NONE;
+    private volatile @Nullable CompletableFuture<Long> drawing;
     private volatile boolean ended;
     private volatile @Nullable String loss;
     private volatile long fence;
@@ -44,10 +45,22 @@ public final class Tenure extends Chain.Element<Tenure> {
         this.thread = thread;
         this.fence = fence;
         this.since = hold.keeper.clock.now();
-        this.limit = since + atMost;
+
         hold.keeper.leases.increment();
-        this.limitAlarm =
-                atMost == Clock.FOREVER ? Clock.Alarm.NONE : hold.keeper.clock.at(limit, () -> lose(OVERSTAYED));
+        limitTo(atMost);
+    }
+
+    /** Starts the clocks of these terms now, for a part of {@code lockAll} that was kept on others while the rest were awaited. */
+    public void restart(Terms terms) {
+        limitTo(terms.atMost());
+        hold.restart(terms);
+    }
+
+    private synchronized void limitTo(long atMost) {
+        if (atMost != Clock.FOREVER && !ended) {
+            limit = hold.keeper.clock.now() + atMost;
+            limitAlarm = hold.keeper.clock.at(limit, () -> lose(OVERSTAYED));
+        }
     }
 
     public LockKey key() {
@@ -132,6 +145,7 @@ public final class Tenure extends Chain.Element<Tenure> {
                 deadline,
                 () -> drawn.completeExceptionally(new TimeoutException("Redis did not give a fencing token in time")));
         Futures.when(drawn, (token, failure) -> timeout.cancel());
+        drawing = drawn;
         drawFence(drawn);
         return drawn;
     }
@@ -184,9 +198,7 @@ public final class Tenure extends Chain.Element<Tenure> {
 
     private @Nullable String lapse() {
         String reason = hold.loss();
-        return reason == null && limit - since != Clock.FOREVER && hold.keeper.clock.now() >= limit
-                ? OVERSTAYED
-                : reason;
+        return reason == null && limit != Long.MAX_VALUE && hold.keeper.clock.now() >= limit ? OVERSTAYED : reason;
     }
 
     private boolean end(@Nullable String reason) {
@@ -197,9 +209,10 @@ public final class Tenure extends Chain.Element<Tenure> {
             loss = reason != null ? reason : lapse();
             ended = true;
         }
-        // Null if the alarm went off before the constructor had stored it.
-        if (limitAlarm != null) {
-            limitAlarm.cancel();
+        limitAlarm.cancel();
+        CompletableFuture<Long> awaited = drawing;
+        if (awaited != null) {
+            awaited.complete(fence);
         }
         hold.keeper.leases.decrement();
         return true;

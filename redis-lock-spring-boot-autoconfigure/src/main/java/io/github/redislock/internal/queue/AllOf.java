@@ -1,7 +1,9 @@
 package io.github.redislock.internal.queue;
 
 import io.github.redislock.internal.lease.Tenure;
+import io.github.redislock.internal.lease.Terms;
 import io.github.redislock.internal.store.LockKey;
+import io.github.redislock.internal.time.Clock;
 import io.github.redislock.internal.time.Futures;
 import java.util.ArrayList;
 import java.util.List;
@@ -22,6 +24,10 @@ final class AllOf {
     private final Queues queues;
     private final List<LockKey> keys;
     private final Request request;
+
+    /** The terms while names are still missing: the wait must not use up a fixed ttl or {@code holdAtMost}. */
+    private final Terms interim;
+
     private final List<Tenure> taken = new ArrayList<>();
     private final CompletableFuture<Outcome> result = new CompletableFuture<>();
     private volatile @Nullable CompletableFuture<Outcome> awaited;
@@ -30,6 +36,9 @@ final class AllOf {
         this.queues = queues;
         this.keys = keys;
         this.request = request;
+        Terms terms = request.terms();
+        this.interim = new Terms(
+                terms.mode(), terms.ttl(), true, terms.atLeast(), Clock.FOREVER, terms.retryInterval(), terms.fenced());
     }
 
     CompletableFuture<Outcome> start() {
@@ -46,7 +55,7 @@ final class AllOf {
         long now = queues.clock.now();
         boolean lastChance = now >= request.waitEnd();
         Request once = new Request(
-                request.terms(),
+                interim,
                 request.thread(),
                 now,
                 now,
@@ -73,7 +82,7 @@ final class AllOf {
         if (miss == null) {
             tryNext(tries.size() * 4);
         } else if (queues.clock.now() < request.waitEnd()) {
-            Futures.when(discard(beyond), (done, failure) -> {});
+            beyond.forEach(Tenure::discard);
             awaitNext();
         } else {
             taken.addAll(beyond);
@@ -83,7 +92,7 @@ final class AllOf {
 
     private void awaitNext() {
         Request patient = new Request(
-                request.terms(),
+                interim,
                 request.thread(),
                 queues.clock.now(),
                 request.waitEnd(),
@@ -109,13 +118,20 @@ final class AllOf {
     private void finish() {
         Optional<Tenure> lost =
                 taken.stream().filter(tenure -> !tenure.isHeld()).findFirst();
-        if (lost.isPresent()) {
+        if (lost.isPresent() && !result.isDone() && queues.clock.now() < request.waitEnd()) {
+            taken.forEach(Tenure::discard);
+            taken.clear();
+            tryNext(keys.size());
+        } else if (lost.isPresent()) {
             fail(new Outcome.Unavailable(
                     lost.get().key(),
                     "it was lost while other names were awaited: " + lost.get().loss(),
                     null));
-        } else if (!result.complete(new Outcome.Granted(taken))) {
-            Futures.when(discard(taken), (done, failure) -> {});
+        } else {
+            taken.forEach(tenure -> tenure.restart(request.terms()));
+            if (!result.complete(new Outcome.Granted(taken))) {
+                taken.forEach(Tenure::discard);
+            }
         }
     }
 

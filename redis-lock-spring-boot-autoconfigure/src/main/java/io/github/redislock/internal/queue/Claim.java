@@ -95,7 +95,6 @@ final class Claim extends Chain.Element<Claim> {
         boolean join = queues.handOff && line.hasPatientWaiter();
         if (join && !placed) {
             placed = true;
-            leftTraces = true;
             queues.placed.put(token.id(), this);
         }
         int named = join ? attempt : 0;
@@ -143,7 +142,7 @@ final class Claim extends Chain.Element<Claim> {
 
     private void answered(@Nullable Answer answer, @Nullable Throwable failure) {
         state = State.IDLE;
-        leftTraces |= answer == null || answer.taken();
+        leftTraces |= answer != null ? answer.taken() || placed : failure == null || queues.store.mayHaveRun(failure);
         if (ended) {
             undo();
             queue.later(queues.unsettled::decrement);

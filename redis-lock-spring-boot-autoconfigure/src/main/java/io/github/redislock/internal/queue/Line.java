@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <ul>
  *   <li>There are claims exactly while no local hold keeps the head out, and all are on the head's terms. A semaphore has
- *       several, as it can grant several. Whichever wins serves the head.
+ *       several, and so have readers that cannot share a hold. Whichever wins serves the head.
  *   <li>A waiter whose wait is over is <em>overdue</em>, and a request for it is under way. It is called busy only on
  *       evidence: a local hold, or a recent answer to an attempt sent after it arrived. Otherwise it is unavailable.
  * </ul>
@@ -180,6 +180,10 @@ final class Line {
         return claim == claims.first() ? waiters.size() : 0;
     }
 
+    int withoutPlace() {
+        return !claims.isEmpty() && firstClaim().isPlaced() ? 0 : waiters.size();
+    }
+
     Terms headTerms() {
         return Objects.requireNonNull(waiters.first()).terms();
     }
@@ -189,10 +193,12 @@ final class Line {
     }
 
     private int claimsWanted(Waiter head) {
-        int most = Math.min(head.terms().mode().limit() - queue.holdCount(), MOST_CLAIMS);
+        Terms terms = head.terms();
+        boolean holdEach = terms.mode().isRead() && (queues.maxTurn == 0 || !terms.passesTo(terms));
+        int most = holdEach ? MOST_CLAIMS : Math.min(terms.mode().limit() - queue.holdCount(), MOST_CLAIMS);
         int wanted = 1;
         for (Waiter next = waiters.after(head);
-                wanted < most && next != null && head.terms().serves(next.terms());
+                wanted < most && next != null && terms.serves(next.terms());
                 next = waiters.after(next)) {
             wanted++;
         }
@@ -215,7 +221,7 @@ final class Line {
         Waiter head = Objects.requireNonNull(waiters.first());
         remove(head);
         Tenure tenure = hold.open(head.request.thread(), head.terms().atMost(), fence);
-        queue.later(() -> head.deliver(tenure, queues.clock.now() + queues.commandTimeout));
+        queue.later(() -> head.deliver(tenure, queues));
     }
 
     private void waitEnded(Waiter waiter) {

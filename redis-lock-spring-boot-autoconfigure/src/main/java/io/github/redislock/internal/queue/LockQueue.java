@@ -71,11 +71,12 @@ final class LockQueue implements Hold.Owner {
 
     /** Returns false if the queue has been retired. */
     boolean add(Waiter waiter, boolean mayBlock) {
+        boolean[] admitted = {false};
         step(() -> {
             if (retired) {
                 return;
             }
-            waiter.admitted = true;
+            admitted[0] = true;
             if (queues.isRefusing()) {
                 failLater(waiter, shuttingDown());
                 return;
@@ -86,7 +87,7 @@ final class LockQueue implements Hold.Owner {
             line.add(waiter, mayBlock);
         });
         // Most callers are served by now, and never need an alarm.
-        if (waiter.admitted && !waiter.outcome.isDone()) {
+        if (admitted[0] && !waiter.outcome.isDone()) {
             withLine(waiting -> waiting.watch(waiter));
             Futures.when(waiter.outcome, (outcome, cancellation) -> {
                 if (cancellation != null) {
@@ -94,7 +95,7 @@ final class LockQueue implements Hold.Owner {
                 }
             });
         }
-        return waiter.admitted;
+        return admitted[0];
     }
 
     void refuseWaiters() {
@@ -157,6 +158,10 @@ final class LockQueue implements Hold.Owner {
 
     synchronized List<Hold> holds() {
         return holds.copy();
+    }
+
+    synchronized int waitingUnseen() {
+        return line == null ? 0 : line.withoutPlace();
     }
 
     synchronized List<Request> requests() {

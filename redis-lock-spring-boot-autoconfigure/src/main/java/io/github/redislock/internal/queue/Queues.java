@@ -62,12 +62,22 @@ public final class Queues {
 
     CompletableFuture<Outcome> acquire(LockKey key, Request request, boolean mayBlock) {
         Waiter waiter = new Waiter(request);
+        enqueue(key, waiter, mayBlock);
+        return waiter.outcome;
+    }
+
+    void enqueue(LockKey key, Waiter waiter, boolean mayBlock) {
         boolean added = false;
         while (!added) {
             added = byKey.computeIfAbsent(key, absent -> new LockQueue(this, key))
                     .add(waiter, mayBlock);
         }
-        return waiter.outcome;
+    }
+
+    /** How many wait here behind a holder of this instance, and so have no place in Redis. */
+    public int waitingUnseen(LockKey key) {
+        LockQueue queue = byKey.get(key);
+        return queue == null ? 0 : queue.waitingUnseen();
     }
 
     /** While refusing, every wait fails, those that have begun included. */

@@ -14,8 +14,6 @@ final class Waiter extends Chain.Element<Waiter> {
     final CompletableFuture<Outcome> outcome = new CompletableFuture<>();
     Clock.Alarm alarm = Clock.Alarm.NONE;
 
-    boolean admitted;
-
     Waiter(Request request) {
         this.request = request;
     }
@@ -25,16 +23,22 @@ final class Waiter extends Chain.Element<Waiter> {
     }
 
     /** Hands over the lease, first drawing its fencing token if that was asked for and did not come with it. */
-    void deliver(Tenure tenure, long fenceDeadline) {
+    void deliver(Tenure tenure, Queues queues) {
         if (!terms().fenced() || tenure.fence() != 0) {
             grant(tenure);
             return;
         }
-        Futures.when(tenure.drawFence(Math.min(fenceDeadline, request.deadline())), (token, cause) -> {
+        CompletableFuture<Long> drawn = tenure.drawFence(request.deadline());
+        Futures.when(outcome, (result, cancellation) -> drawn.cancel(false));
+        Futures.when(drawn, (token, cause) -> {
             if (token != null && token != 0) {
                 grant(tenure);
+                return;
+            }
+            tenure.discard();
+            if (cause == null && queues.clock.now() < request.waitEnd()) {
+                queues.enqueue(tenure.key(), this, false);
             } else {
-                tenure.discard();
                 outcome.complete(new Outcome.Unavailable(tenure.key(), "Redis gave no fencing token", cause));
             }
         });

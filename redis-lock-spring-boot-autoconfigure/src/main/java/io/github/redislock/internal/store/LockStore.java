@@ -56,6 +56,11 @@ public interface LockStore extends AutoCloseable {
     /** Whether a step failed because the server's configuration forbids it, so that trying again is of no use. */
     boolean isRefusal(Throwable failure);
 
+    /** False if a failed step is known to have changed nothing. */
+    default boolean mayHaveRun(Throwable failure) {
+        return !isRefusal(failure);
+    }
+
     @Override
     void close();
 

@@ -7,6 +7,7 @@ import io.github.redislock.internal.link.Call;
 import io.github.redislock.internal.link.Call.Script;
 import io.github.redislock.internal.link.Errors;
 import io.github.redislock.internal.link.Link;
+import io.github.redislock.internal.link.NotSentException;
 import io.github.redislock.internal.time.Clock;
 import io.github.redislock.internal.time.Futures;
 import java.time.Duration;
@@ -137,6 +138,11 @@ public final class RedisStore implements LockStore {
     @Override
     public boolean isRefusal(Throwable failure) {
         return Errors.isRefusal(failure);
+    }
+
+    @Override
+    public boolean mayHaveRun(Throwable failure) {
+        return !(failure instanceof NotSentException) && !isRefusal(failure);
     }
 
     @Override

@@ -19,7 +19,7 @@ end
 
 if KEYS[2] and redis.call('EXISTS', KEYS[2]) == 1 then
 --#include queue
-  if not mine then leave(value) end
+  leave(value)
   advance()
 end
 return {mine and 1 or 0}

@@ -21,6 +21,7 @@ import io.lettuce.core.resource.DefaultEventLoopGroupProvider;
 import io.lettuce.core.resource.NettyCustomizer;
 import io.netty.bootstrap.Bootstrap;
 import io.netty.channel.Channel;
+import io.netty.channel.socket.SocketChannel;
 import io.netty.handler.flush.FlushConsolidationHandler;
 import io.netty.util.HashedWheelTimer;
 import io.netty.util.concurrent.DefaultEventExecutor;
@@ -68,6 +69,7 @@ final class Client implements AutoCloseable {
     private final HashedWheelTimer timer = new HashedWheelTimer(threads("connect-timer"));
     private final ClientResources resources;
     private final RedisClient redis;
+    private volatile boolean closed;
     private volatile Executor eventLoop = chores;
 
     Client(LettuceConnectionFactory factory, RedisLockSettings settings) {
@@ -114,8 +116,7 @@ final class Client implements AutoCloseable {
             chores.schedule(() -> due.complete(true), nanos, TimeUnit.NANOSECONDS)
                     .addListener(task -> {
                         if (task.isCancelled()) {
-                            due.completeExceptionally(
-                                    new RedisConnectionException("The lock template has been closed"));
+                            due.completeExceptionally(closedException());
                         }
                     });
         } catch (RejectedExecutionException shutDown) {
@@ -142,6 +143,9 @@ final class Client implements AutoCloseable {
     @Override
     public void close() {
         long patience = TimeUnit.SECONDS.toNanos(2);
+        // Netty logs errors for a connection that is begun while its event loop shuts down.
+        closed = true;
+        chores.submit(() -> {}).awaitUninterruptibly(2, TimeUnit.SECONDS);
         Futures.await(redis.shutdownAsync(0, 1, TimeUnit.SECONDS), patience, false);
         resources.shutdown(0, 1, TimeUnit.SECONDS).awaitUninterruptibly(2, TimeUnit.SECONDS);
         eventLoops.shutdown(0, 1, TimeUnit.SECONDS).awaitUninterruptibly(2, TimeUnit.SECONDS);
@@ -156,6 +160,9 @@ final class Client implements AutoCloseable {
     }
 
     private RedisURI.Builder uri(Address address, @Nullable RedisCredentialsProvider credentials) {
+        if (closed) {
+            throw closedException();
+        }
         RedisURI.Builder uri = address.port() == 0
                 ? RedisURI.Builder.socket(address.host())
                 : RedisURI.Builder.redis(address.host(), address.port())
@@ -201,6 +208,11 @@ final class Client implements AutoCloseable {
                     @Override
                     public void afterChannelInitialized(Channel channel) {
                         eventLoop = channel.eventLoop();
+                        if (channel instanceof SocketChannel socket) {
+                            // Or the kernel would go on sending an unanswered SET after the close, and so after its
+                            // undoing.
+                            socket.config().setSoLinger(0);
+                        }
                         channel.pipeline()
                                 .addFirst(new FlushConsolidationHandler(
                                         FlushConsolidationHandler.DEFAULT_EXPLICIT_FLUSH_AFTER_FLUSHES, true));
@@ -212,6 +224,10 @@ final class Client implements AutoCloseable {
                     .addressResolverGroup(theirs.addressResolverGroup());
         }
         return builder.build();
+    }
+
+    private static RedisConnectionException closedException() {
+        return new RedisConnectionException("The lock template has been closed");
     }
 
     private static DefaultThreadFactory threads(String job) {

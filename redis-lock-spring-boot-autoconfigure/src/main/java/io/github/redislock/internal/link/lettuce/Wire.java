@@ -1,5 +1,7 @@
 package io.github.redislock.internal.link.lettuce;
 
+import io.github.redislock.internal.link.Errors;
+import io.github.redislock.internal.link.NotSentException;
 import io.github.redislock.internal.time.Futures;
 import io.lettuce.core.RedisConnectionException;
 import io.lettuce.core.api.StatefulRedisConnection;
@@ -69,7 +71,11 @@ final class Wire {
 
     <T> CompletableFuture<T> use(Function<Session, CompletableFuture<T>> command) {
         Session session = ready();
-        return session != null ? command.apply(session) : open().thenCompose(command);
+        return session != null
+                ? command.apply(session)
+                : open().exceptionallyCompose(failure -> CompletableFuture.failedFuture(
+                                new NotSentException("No connection to " + address, Errors.unwrap(failure))))
+                        .thenCompose(command);
     }
 
     /** The next command gets a new socket. The old one closes when it has had its answers. */
