@@ -15,7 +15,9 @@
     <module>redis-lock-spring-boot-autoconfigure</module>
     <module>redis-lock-spring-boot-starter</module>
     <module>redis-lock-test</module>
+    <module>redis-lock-sample-app</module>
     <module>redis-lock-spring-tests</module>
+    <module>redis-lock-actuator-tests</module>
   </modules>
 
   <properties>
