@@ -50,6 +50,19 @@ class ConnectionFactoryChoiceTest {
     }
 
     @Test
+    void aFactoryFromAnotherAutoConfigurationHasToKeepItselfApart() {
+        runner.withConfiguration(AutoConfigurations.of(Qualified.class))
+                .run(context -> assertThat(context)
+                        .getFailure()
+                        .hasMessageContainingAll("'lockRedis'", "defaultCandidate = false"));
+        runner.withConfiguration(AutoConfigurations.of(QualifiedAndHidden.class))
+                .run(context -> {
+                    assertLocksGoTo(LOCKS, context);
+                    assertDataGoesTo(DATA, context);
+                });
+    }
+
+    @Test
     void aQualifiedFactoryMayBeTheOnlyOne() {
         new ApplicationContextRunner()
                 .withConfiguration(AutoConfigurations.of(Applications.OURS))
