@@ -131,6 +131,7 @@ class ActuatorTest {
 
             assertThat(list.get("leaseCount").asInt()).isEqualTo(210);
             assertThat(list.get("leases")).hasSize(200);
+            assertThat(json("/").get("leases")).hasSize(200);
             assertThat(list.at("/leases/0/thread").asString())
                     .isEqualTo(Thread.currentThread().getName());
             assertThat(list.get("waiterCount").asInt()).isEqualTo(1);

@@ -60,6 +60,9 @@ public final class RedisLocksEndpoint {
     @ReadOperation
     public WebEndpointResponse<Map<String, Object>> holder(
             @Selector(match = Selector.Match.ALL_REMAINING) String... path) {
+        if (path.length == 0) {
+            return locks(null);
+        }
         String name = String.join("/", path);
         return answer(() -> {
             Optional<LockHolder> holder = locks.holder(name);
