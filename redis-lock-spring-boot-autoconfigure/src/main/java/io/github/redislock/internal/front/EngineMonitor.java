@@ -30,7 +30,11 @@ final class EngineMonitor implements Monitor {
     LockObserver.@Nullable Call waiting(String name, Mode mode) {
         Calls calls = null;
         for (LockObserver observer : observers) {
-            calls = new Calls(observer.waiting(name, mode.toString()), calls);
+            try {
+                calls = new Calls(observer.waiting(name, mode.toString()), calls);
+            } catch (RuntimeException e) {
+                log.warn("A lock observer failed", e);
+            }
         }
         return calls;
     }
