@@ -18,6 +18,7 @@
     <module>redis-lock-sample-app</module>
     <module>redis-lock-spring-tests</module>
     <module>redis-lock-actuator-tests</module>
+    <module>redis-lock-migration-tests</module>
   </modules>
 
   <properties>
@@ -30,6 +31,8 @@
     <nullaway>-Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=io.github.redislock -XepOpt:NullAway:CustomContractAnnotations=org.springframework.lang.Contract</nullaway>
     <!-- JUnit tags that the default build leaves to the "wide" profile. -->
     <excludedGroups>wide</excludedGroups>
+    <!-- Modules that are not published set this, and get no sources or Javadoc jar. -->
+    <maven.deploy.skip>false</maven.deploy.skip>
   </properties>
 
   <dependencyManagement>
@@ -247,6 +250,39 @@
                     <arg>${errorprone} -Xep:NullAway:OFF</arg>
                   </compilerArgs>
                 </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-source-plugin</artifactId>
+            <configuration>
+              <skipSource>${maven.deploy.skip}</skipSource>
+            </configuration>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>jar-no-fork</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-javadoc-plugin</artifactId>
+            <configuration>
+              <skip>${maven.deploy.skip}</skip>
+              <excludePackageNames>*.internal:*.internal.*</excludePackageNames>
+              <!-- A summary sentence may say all there is to say of a parameter or result. -->
+              <doclint>all,-missing</doclint>
+              <failOnWarnings>true</failOnWarnings>
+              <detectOfflineLinks>false</detectOfflineLinks>
+              <legacyMode>true</legacyMode>
+              <quiet>true</quiet>
+            </configuration>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>jar</goal>
+                </goals>
               </execution>
             </executions>
           </plugin>
