@@ -68,7 +68,10 @@ public interface RedisLock {
      */
     Lock asJavaLock();
 
-    /** Stands for election until the candidacy or the template is closed. The holder of this exclusive lock leads. */
+    /**
+     * Stands for election until the candidacy or the template is closed. The holder of this exclusive lock leads. It is
+     * always renewed, and only a {@link #holdAtMost} on this lock limits a term.
+     */
     default Candidacy elect(LeaderListener listener) {
         throw new UnsupportedOperationException(getClass().getName() + " does not implement elect");
     }

@@ -16,6 +16,7 @@ import io.github.redislock.internal.store.Mode;
 import io.github.redislock.internal.time.Clock;
 import io.github.redislock.internal.time.Futures;
 import java.time.Duration;
+import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -107,8 +108,13 @@ final class DefaultRedisLock implements RedisLock, TransactionalLock {
     @Override
     public Candidacy elect(LeaderListener listener) {
         Checks.given("The listener", listener);
-        DefaultRedisLock office = fenced();
-        return Election.begin(engine, () -> office.taking(Use.STAGE, Clock.FOREVER), options.terms(mode), listener);
+        // Settings that cap ordinary work would depose a healthy leader again and again.
+        DefaultRedisLock office = fenced().with(copy -> {
+            copy.autoRenew = true;
+            copy.holdAtMost = Objects.requireNonNullElse(copy.holdAtMost, ChronoUnit.FOREVER.getDuration());
+        });
+        return Election.begin(
+                engine, () -> office.taking(Use.STAGE, Clock.FOREVER), office.options.terms(mode), listener);
     }
 
     @Override

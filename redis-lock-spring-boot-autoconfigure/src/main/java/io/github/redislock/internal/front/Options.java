@@ -42,7 +42,7 @@ final class Options {
         ttl = settings.ttl();
         autoRenew = settings.autoRenew();
         retryInterval = settings.retryInterval();
-        holdAtMost = settings.holdAtMost().orElse(null);
+
         interruptOnLoss = settings.interruptOnLoss();
     }
 
@@ -64,7 +64,8 @@ final class Options {
     }
 
     Terms terms(Mode mode) {
-        long atMost = holdAtMost == null ? Clock.FOREVER : Clock.nanos(holdAtMost);
+        Duration limit = holdAtMost != null ? holdAtMost : settings.holdAtMost().orElse(null);
+        long atMost = limit == null ? Clock.FOREVER : Clock.nanos(limit);
         return new Terms(
                 mode,
                 Clock.nanos(ttl),

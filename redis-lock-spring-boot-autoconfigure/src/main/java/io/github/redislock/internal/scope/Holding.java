@@ -73,6 +73,10 @@ public final class Holding implements Runnable {
         return allowed;
     }
 
+    synchronized boolean isInScope() {
+        return scopes > 0;
+    }
+
     synchronized void pin(Map<LockKey, Holding> threadsTable) {
         pins++;
         register(threadsTable);

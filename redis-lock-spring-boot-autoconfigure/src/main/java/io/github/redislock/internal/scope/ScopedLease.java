@@ -292,7 +292,9 @@ public final class ScopedLease implements Lease {
 
     private @Nullable LockLostException loss(boolean workCompleted) {
         for (int i = 0; i < parts.length && !clean; i++) {
-            LockLostException loss = parts[i].loss(workCompleted);
+            // The exception will cut short the work of an enclosing scope, which is the work that the lock was for.
+            LockLostException loss =
+                    parts[i].tenure.loss() == null ? null : parts[i].loss(workCompleted && !parts[i].isInScope());
             if (loss != null) {
                 return loss;
             }
