@@ -32,6 +32,7 @@ public final class LettuceLink implements Link {
 
     /** Takes a {@code LettuceConnectionFactory}, for its configuration only. */
     public LettuceLink(RedisConnectionFactory factory, RedisLockSettings settings) {
+        TemplateCalls.preload();
         client = new Client((LettuceConnectionFactory) factory, settings);
         topology =
                 client.servers instanceof RedisClusterConfiguration ? new Cluster(client) : new SinglePrimary(client);

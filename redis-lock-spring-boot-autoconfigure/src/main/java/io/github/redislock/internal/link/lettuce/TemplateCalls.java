@@ -14,6 +14,7 @@ import org.springframework.data.redis.connection.RedisConnectionFactory;
 import org.springframework.data.redis.connection.RedisSentinelConnection;
 import org.springframework.data.redis.connection.lettuce.LettuceConnection;
 import org.springframework.data.redis.connection.lettuce.LettuceConnectionProvider;
+import org.springframework.data.redis.connection.lettuce.LettuceConverters;
 import org.springframework.data.redis.core.RedisTemplate;
 
 /**
@@ -33,6 +34,24 @@ final class TemplateCalls implements RedisConnectionFactory, LettuceConnectionPr
         template.setConnectionFactory(this);
         template.setEnableDefaultSerializer(false);
         template.afterPropertiesSet();
+    }
+
+    /** Loads the five hundred classes of a call, which would otherwise take a short deadline from the first callers. */
+    static void preload() {
+        new RedisTemplate<byte[], byte[]>().setEnableDefaultSerializer(false);
+        new LettuceConnection(
+                        null,
+                        new LettuceConnectionProvider() {
+                            @Override
+                            public <T extends StatefulConnection<?, ?>> CompletionStage<T> getConnectionAsync(
+                                    Class<T> type) {
+                                throw oneSocketOnly();
+                            }
+                        },
+                        1,
+                        0)
+                .close();
+        LettuceConverters.toBytes("");
     }
 
     CompletableFuture<Boolean> setIfAbsent(byte[] key, byte[] value, Duration ttl) {
