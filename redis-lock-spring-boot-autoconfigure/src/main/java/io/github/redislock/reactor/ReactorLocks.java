@@ -4,6 +4,7 @@ import io.github.redislock.Lease;
 import io.github.redislock.LockLostException;
 import io.github.redislock.RedisLock;
 import io.github.redislock.internal.Checks;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
 import org.reactivestreams.Publisher;
 import reactor.core.publisher.Flux;
@@ -47,7 +48,15 @@ public final class ReactorLocks {
 
     /** Cancelling is what makes a reactive transaction inside the work roll back, and an endless stream report the loss. */
     private static <T> Flux<T> untilLost(Lease lease, Function<? super Lease, ? extends Publisher<? extends T>> work) {
-        Mono<Object> loss = Mono.create(sink -> lease.onLost(sink::success)).then(Mono.fromRunnable(lease::ensureHeld));
-        return Flux.defer(() -> Flux.<T>from(work.apply(lease))).takeUntilOther(loss);
+        AtomicBoolean completed = new AtomicBoolean();
+        return Flux.defer(() -> Flux.<T>from(work.apply(lease)))
+                .doOnComplete(() -> completed.set(true))
+                // The other publisher has to complete: its error would be passed on without cancelling the work.
+                .takeUntilOther(Mono.create(sink -> lease.onLost(sink::success)))
+                .concatWith(Mono.fromRunnable(() -> {
+                    if (!completed.get()) {
+                        lease.ensureHeld();
+                    }
+                }));
     }
 }

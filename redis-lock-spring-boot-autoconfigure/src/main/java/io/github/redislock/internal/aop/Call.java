@@ -44,7 +44,7 @@ interface Call {
             if (!ClassUtils.isPresent("kotlinx.coroutines.reactor.MonoKt", loader)) {
                 throw new IllegalArgumentException("a suspending function needs kotlinx-coroutines-reactor");
             }
-            return ReactiveCall.suspending(result, skipWhenBusy);
+            return ReactiveCall.suspending(declaration, skipWhenBusy);
         }
         if (result == CompletableFuture.class || result == CompletionStage.class || result == Future.class) {
             return new StageCall(declaration, skipWhenBusy);

@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
 import org.reactivestreams.Publisher;
 import org.springframework.aop.ProxyMethodInvocation;
 import org.springframework.aop.interceptor.ExposeInvocationInterceptor;
+import org.springframework.core.MethodParameter;
 import org.springframework.core.ReactiveAdapter;
 import org.springframework.core.ReactiveAdapterRegistry;
 import reactor.core.publisher.Flux;
@@ -37,9 +38,15 @@ record ReactiveCall(
     }
 
     /** Spring's proxies hand a suspending function to advice as a publisher, and expect one back. */
-    static Call suspending(Class<?> type, boolean skipWhenBusy) {
+    static Call suspending(Declaration declaration, boolean skipWhenBusy) {
+        Class<?> type = declaration.resultType().toClass();
         boolean many = type.getName().equals("kotlinx.coroutines.flow.Flow")
                 || (Publisher.class.isAssignableFrom(type) && !Mono.class.isAssignableFrom(type));
+        boolean needsValue = !many && type != void.class && !type.getName().equals("kotlin.Unit");
+        if (skipWhenBusy && needsValue && !new MethodParameter(declaration.implementation(), -1).isOptional()) {
+            throw new IllegalArgumentException(
+                    "skipWhenBusy returns null for a skipped call. Make the result nullable");
+        }
         return new ReactiveCall(
                 result -> result instanceof Publisher<?> publisher ? publisher : Mono.just(result),
                 locked -> many ? locked : locked.singleOrEmpty(),
