@@ -93,8 +93,8 @@ public final class BlockingLink implements Link {
     public void close() {
         closed = true;
         unanswered.forEach(BlockingLink::failAsClosed);
-        // Only a worker that is connecting can take this long.
-        workers.close(timeout.multipliedBy(2));
+        // A Jedis handshake cannot be interrupted. It ends at our timeout, or at Jedis's two seconds in a shared pool.
+        workers.close(timeout.plusSeconds(3));
         shards.values().forEach(Shard::retire);
         Route known = route;
         if (known != null) {

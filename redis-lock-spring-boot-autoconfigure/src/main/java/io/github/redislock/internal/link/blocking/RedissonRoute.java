@@ -2,13 +2,16 @@ package io.github.redislock.internal.link.blocking;
 
 import static java.util.stream.Collectors.toSet;
 
+import io.github.redislock.internal.link.Errors;
 import io.netty.channel.Channel;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
+import java.util.function.Consumer;
 import java.util.function.IntFunction;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.redisson.Redisson;
 import org.redisson.client.RedisAskException;
@@ -27,6 +30,8 @@ import org.springframework.data.redis.connection.RedisConnectionFactory;
 
 /** Takes the primaries from Redisson, and connects to them outside its pool and its retries. */
 final class RedissonRoute extends Route {
+    private static final long PROBE_MILLIS = 500;
+
     private final ConnectionManager manager;
 
     private RedissonRoute(RedisConnectionFactory factory, ConnectionManager manager) {
@@ -55,20 +60,47 @@ final class RedissonRoute extends Route {
 
     @Override
     Line open(Object primary, boolean mayWait) throws ExecutionException, InterruptedException {
-        CompletableFuture<RedisConnection> connecting =
-                ((RedisClient) primary).connectAsync().toCompletableFuture();
+        return connect((RedisClient) primary);
+    }
+
+    @Override
+    void listen(byte[] channel, Consumer<byte[]> onMessage, Runnable onSubscribed) throws Exception {
+        // Redisson's pub/sub connections drop an error reply, so a plain one finds out whether the channel is refused.
+        OwnLine probe = connect(manager.getEntrySet().iterator().next().getClient());
         try {
-            return new OwnLine(connecting.get());
+            probe.connection
+                    .async(PROBE_MILLIS, ByteArrayCodec.INSTANCE, command("SUBSCRIBE"), (Object) channel)
+                    .get();
+        } catch (ExecutionException e) {
+            if (Errors.isRefusal(e)) {
+                throw e;
+            }
+        } finally {
+            probe.close();
+        }
+        super.listen(channel, onMessage, onSubscribed);
+    }
+
+    private OwnLine connect(RedisClient server) throws ExecutionException, InterruptedException {
+        CompletableFuture<OwnLine> connecting =
+                server.connectAsync().toCompletableFuture().thenApply(OwnLine::new);
+        try {
+            return connecting.get();
         } catch (InterruptedException e) {
-            var unused = connecting.thenAccept(late -> new OwnLine(late).close());
+            var unused = connecting.thenAccept(OwnLine::close);
             throw e;
         }
     }
 
+    private static RedisCommand<List<Object>> command(String name) {
+        return new RedisCommand<>(name, new ObjectListReplayDecoder<>());
+    }
+
     private Redirect redirect(RedisRedirectException moved) {
         RedisClient target = manager.getEntrySet().stream()
-                .flatMap(shard -> shard.getAllEntries().stream())
-                .map(ClientConnectionsEntry::getClient)
+                .flatMap(shard -> Stream.concat(
+                        Stream.of(shard.getClient()),
+                        shard.getAllEntries().stream().map(ClientConnectionsEntry::getClient)))
                 .filter(client -> client.getAddr() != null && moved.getUrl().equals(client.getAddr()))
                 .findFirst()
                 .orElse(null);
@@ -94,8 +126,8 @@ final class RedissonRoute extends Route {
             for (Pipeline.Words words : pipeline.fill(batch)) {
                 CompletableFuture<Object> future = new CompletableFuture<>();
                 futures.add(future);
-                RedisCommand<List<Object>> command = new RedisCommand<>(words.name, new ObjectListReplayDecoder<>());
-                var unused = channel.write(new CommandData<>(future, ByteArrayCodec.INSTANCE, command, words.args));
+                var unused = channel.write(
+                        new CommandData<>(future, ByteArrayCodec.INSTANCE, command(words.name), words.args));
             }
             awaited = futures;
             channel.flush();

@@ -1,7 +1,9 @@
 package io.github.redislock.internal.link.blocking;
 
 import io.github.redislock.internal.link.Call;
+import io.github.redislock.internal.link.NotSentException;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
 /** A call on its way. It is in one lane at a time, and is not sent once its future is done. */
@@ -20,6 +22,8 @@ final class Request {
 
     int redirects;
 
+    private final AtomicReference<Fate> fate = new AtomicReference<>(Fate.UNSENT);
+
     Request(byte[] key, Command command) {
         this(key, command, null, false);
     }
@@ -35,7 +39,23 @@ final class Request {
         this.acknowledged = acknowledged;
     }
 
+    /** False if it is too late to send it. */
+    boolean beginSending() {
+        fate.compareAndSet(Fate.UNSENT, Fate.SENT);
+        return fate.get() == Fate.SENT;
+    }
+
     void fail(Throwable failure) {
-        reply.completeExceptionally(failure);
+        fate.compareAndSet(Fate.UNSENT, Fate.NEVER_SENT);
+        reply.completeExceptionally(
+                fate.get() == Fate.SENT
+                        ? failure
+                        : new NotSentException(String.valueOf(failure.getMessage()), failure));
+    }
+
+    private enum Fate {
+        UNSENT,
+        SENT,
+        NEVER_SENT
     }
 }

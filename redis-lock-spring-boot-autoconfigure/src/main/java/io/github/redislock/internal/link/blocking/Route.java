@@ -101,7 +101,7 @@ class Route {
     }
 
     /** Blocks until the subscription fails or the thread is interrupted. */
-    void listen(byte[] channel, Consumer<byte[]> onMessage, Runnable onSubscribed) throws InterruptedException {
+    void listen(byte[] channel, Consumer<byte[]> onMessage, Runnable onSubscribed) throws Exception {
         final class Listener implements MessageListener, SubscriptionListener {
             @Override
             public void onMessage(Message message, byte @Nullable [] pattern) {

@@ -19,6 +19,10 @@ import org.jspecify.annotations.Nullable;
 
 /** One primary: a lane for commands, and one for the heartbeat and for scripts that wait for replicas. */
 final class Shard {
+    // A failover begins with the replica leaving a primary that goes on taking writes, so its going is not believed at
+    // once.
+    private static final Duration FAILOVER_GRACE = Duration.ofSeconds(3);
+
     private final Context context;
     private final Route route;
     private final Object primary;
@@ -27,6 +31,8 @@ final class Shard {
     private final AtomicBoolean healthy = new AtomicBoolean();
     private volatile @Nullable ServerInfo info;
     private volatile boolean retired;
+    private volatile ServerInfo lastWithReplica = ServerInfo.UNKNOWN;
+    private volatile long graceEnd = System.nanoTime();
 
     Shard(Context context, Route route, Object primary) {
         this.context = context;
@@ -68,7 +74,12 @@ final class Shard {
         if (!(reply instanceof Throwable error)) {
             ServerInfo seen = new ServerInfo(reply instanceof byte[] text ? new String(text, UTF_8) : "" + reply);
             context.warnings().checkEviction(seen);
-            info = seen;
+            if (seen.onlineReplicas() > 0) {
+                lastWithReplica = seen;
+                graceEnd = System.nanoTime() + FAILOVER_GRACE.toNanos();
+            }
+            boolean sameServer = seen.field("run_id").equals(lastWithReplica.field("run_id"));
+            info = sameServer && System.nanoTime() - graceEnd < 0 ? lastWithReplica : seen;
         } else if (Errors.isRefusal(error) && !Errors.mentions(error, "NOAUTH")) {
             context.warnings().infoRefused();
             info = ServerInfo.UNKNOWN;
@@ -148,7 +159,7 @@ final class Shard {
         }
 
         List<Command> commands(List<Request> taken) {
-            requests = taken;
+            requests = taken.stream().filter(Request::beginSending).toList();
             List<Command> commands = new ArrayList<>();
             Set<String> loaded = new HashSet<>();
             for (Request request : requests) {

@@ -44,7 +44,7 @@ final class Subscriber {
         var watchdog = context.workers().after(context.timeout(), this::restartUnlessConfirmed);
         try {
             route.listen(channel, onMessage, this::confirm);
-        } catch (InterruptedException | RuntimeException e) {
+        } catch (Exception e) {
             log.debug("The lock's subscription has ended", e);
             // Lettuce has no pub/sub on a static master/replica connection.
             if (e instanceof UnsupportedOperationException || isChannelRefusal(e)) {
