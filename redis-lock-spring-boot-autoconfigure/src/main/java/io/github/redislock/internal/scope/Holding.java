@@ -39,7 +39,7 @@ public final class Holding implements Runnable {
                 : new LockLostException(
                         tenure.key().name(),
                         "Lock " + tenure.key() + " was lost: " + reason
-                                + (workCompleted ? ". The work under it has run." : ""),
+                                + (workCompleted ? ". What was done under it stands." : ""),
                         workCompleted);
     }
 

@@ -69,7 +69,18 @@ public final class RedisStore implements LockStore {
     public CompletableFuture<Boolean> extend(Token token, long ttl) {
         byte[][] keys = token.key().keys(token.mode().isExclusive() ? LOCK_ONLY : WITH_QUEUE);
         return link.evalAcknowledged(new Call(Scripts.EXTEND, keys, bytes(token.value()), limit(token), millis(ttl)))
+                .exceptionallyCompose(failure -> keys.length > 1 && Errors.mentions(failure, "TRYAGAIN")
+                        ? extendPart(token, ttl, keys[3], "holders")
+                                .thenCompose(reply -> isOne(reply)
+                                        ? extendPart(token, ttl, keys[0], "lock")
+                                        : CompletableFuture.completedFuture(reply))
+                        : CompletableFuture.failedFuture(failure))
                 .thenApply(RedisStore::isOne);
+    }
+
+    private CompletableFuture<List<Object>> extendPart(Token token, long ttl, byte[] key, String part) {
+        return link.evalAcknowledged(new Call(
+                Scripts.EXTEND_PART, new byte[][] {key}, bytes(token.value()), limit(token), millis(ttl), bytes(part)));
     }
 
     @Override
@@ -83,7 +94,7 @@ public final class RedisStore implements LockStore {
 
     @Override
     public CompletableFuture<Long> fence(Token token) {
-        return eval(new Call(Scripts.FENCE, token.key().keys(WITH_FENCE), bytes(token.value())), false, reply ->
+        return eval(new Call(Scripts.FENCE, token.key().keys(WITH_FENCE), bytes(token.value())), true, reply ->
                 (Long) reply.get(0));
     }
 

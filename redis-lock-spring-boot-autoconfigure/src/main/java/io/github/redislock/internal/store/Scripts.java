@@ -19,6 +19,7 @@ final class Scripts {
     static final Script RELEASE = load("release");
     static final Script RELEASE_MANY = load("release-many");
     static final Script EXTEND = load("extend");
+    static final Script EXTEND_PART = load("extend-part");
     static final Script FENCE = load("fence");
     static final Script UNLOCK = load("unlock");
     static final Script INSPECT = load("inspect");

@@ -1,5 +1,5 @@
 -- Draws a fencing token for the exclusive holder.
--- KEYS: lock, queue, places, holders, fencing key. ARGV: value.
+-- KEYS: lock, then optionally queue, places, holders, fencing key. ARGV: value.
 -- Returns {token}, or {0} if the value does not hold the lock.
 --#include hold
 --#include token

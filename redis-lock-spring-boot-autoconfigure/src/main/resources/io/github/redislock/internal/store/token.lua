@@ -3,6 +3,7 @@
 
 local function next_token()
   now()
+  if not KEYS[5] then return micros end
   local token = math.max(micros, (tonumber(redis.call('GET', KEYS[5])) or 0) + 1)
   redis.call('SET', KEYS[5], int(token), 'PX', int((token - micros) / 1000 + 2))
   return token
