@@ -54,7 +54,7 @@ interface AsyncContract {
         try (Lease lease = s.a.acquire(s.name)) {
             Future<?> handle = s.b.lock(s.name).acquireAsync();
             Future<?> work = s.b.lock(s.name).executeAsync(other -> completedFuture(ran.getAndSet(true)));
-            s.awaitQueued(1);
+            s.awaitQueued(2);
             assertThat(handle.cancel(true)).isTrue();
             assertThat(work.cancel(true)).isTrue();
             s.awaitQueued(0);

@@ -1,8 +1,11 @@
 package io.github.redislock.contract;
 
 import static io.github.redislock.contract.Scene.SHORT_TTL;
+import static io.github.redislock.contract.Waits.eventually;
+import static io.github.redislock.contract.Waits.result;
 import static java.time.Duration.ofMinutes;
 import static java.time.Duration.ofSeconds;
+import static java.util.concurrent.CompletableFuture.completedFuture;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 
@@ -12,6 +15,10 @@ import io.github.redislock.LockHolder.Kind;
 import io.github.redislock.LockLostException;
 import io.github.redislock.RedisLock;
 import java.time.Instant;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Future;
+import java.util.stream.Stream;
 
 /** Finding a holder, and taking its lock away. */
 interface IncidentContract {
@@ -103,6 +110,19 @@ interface IncidentContract {
         assertThat(s.b.revoke(s.name, "stuck")).isTrue();
         assertThat(s.pttl()).isBetween(20_000L, 30_000L);
         s.store.delete(s.key);
+    }
+
+    @Scenario
+    default void holderCountsTheCallersThatWaitInItsOwnInstance(Scene s) throws Exception {
+        Lease lease = s.b.acquire(s.name);
+        List<CompletableFuture<Boolean>> waiters = Stream.of(s.a, s.a, s.b)
+                .map(locks -> locks.lock(s.name).executeAsync(next -> completedFuture(true)))
+                .toList();
+        eventually(() -> assertThat(s.holder().waiting()).isEqualTo(3));
+        lease.close();
+        for (Future<Boolean> waiter : waiters) {
+            result(waiter);
+        }
     }
 
     private static void assertRevokedBeforeTheNextBegins(Scene s, RedisLock lock) {

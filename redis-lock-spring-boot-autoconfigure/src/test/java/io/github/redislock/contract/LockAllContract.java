@@ -2,6 +2,7 @@ package io.github.redislock.contract;
 
 import static io.github.redislock.contract.Scene.MOMENT;
 import static io.github.redislock.contract.Scene.SHORT_TTL;
+import static io.github.redislock.contract.Waits.PATIENCE;
 import static io.github.redislock.contract.Waits.eventually;
 import static io.github.redislock.contract.Waits.failure;
 import static io.github.redislock.contract.Waits.result;
@@ -17,6 +18,7 @@ import io.github.redislock.Lease;
 import io.github.redislock.LockBusyException;
 import io.github.redislock.LockInterruptedException;
 import io.github.redislock.LockLostException;
+import io.github.redislock.RedisLock;
 import java.util.List;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -122,6 +124,45 @@ interface LockAllContract {
             assertThatIllegalStateException().isThrownBy(lease::fencingToken);
             assertThatIllegalArgumentException().isThrownBy(() -> lease.fencingToken(s.name + "z"));
         });
+    }
+
+    @Scenario
+    default void lockAllsLimitsCountFromTheEndOfItsWait(Scene s) {
+        RedisLock all = s.a.lockAll(names(s, "x", "y"));
+        s.store.setIfAbsent(s.key + "y", "by hand", SHORT_TTL.plus(MOMENT));
+        Lease lease = all.ttl(SHORT_TTL).autoRenew(false).holdAtMost(SHORT_TTL).acquire();
+        assertThat(lease.isHeld()).isTrue();
+        until("both keys have expired", () -> s.store.keys(s.key).isEmpty());
+        assertThatExceptionOfType(LockLostException.class).isThrownBy(lease::close);
+    }
+
+    @Scenario
+    default void lockAllWithAFixedTtlIsNotRenewed(Scene s) {
+        Lease lease =
+                s.a.lockAll(names(s, "x", "y")).ttl(SHORT_TTL).autoRenew(false).acquire();
+        s.b.run(s.name + "x", next -> assertThat(lease.isHeld()).isFalse());
+        assertThatExceptionOfType(LockLostException.class).isThrownBy(lease::close);
+    }
+
+    @Scenario
+    default void lockAllTakesAgainANameThatItLostWhileItWaited(Scene s) throws Exception {
+        Lease middle = s.b.acquire(s.name + "y");
+        Future<Lease> waiter = s.a.lockAll(names(s, "x", "y"))
+                .ttl(SHORT_TTL)
+                .waitUpTo(PATIENCE)
+                .acquireAsync();
+        until(
+                "it has x and waits for y",
+                () -> s.b.holder(s.name + "y").orElseThrow().waiting() == 1);
+        s.store.delete(s.key + "x");
+        until(
+                "it has noticed",
+                () -> s.a.monitor().leases(Integer.MAX_VALUE).stream()
+                        .noneMatch(held -> held.name().equals(s.name + "x")));
+        middle.close();
+        try (Lease all = result(waiter)) {
+            assertThat(s.store.keys(s.key)).contains(s.key + "x", s.key + "y");
+        }
     }
 
     private static List<String> names(Scene s, String... endings) {

@@ -6,6 +6,8 @@ import static io.github.redislock.contract.Waits.until;
 import static java.time.Duration.ofMinutes;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
+import static org.assertj.core.api.Assertions.catchThrowableOfType;
+import static org.assertj.core.api.Assertions.fail;
 
 import io.github.redislock.Lease;
 import io.github.redislock.LockBusyException;
@@ -100,5 +102,19 @@ interface ReentryContract {
                     .isThrownBy(() -> s.a.lock(s.name).waitUpTo(Duration.ZERO).acquire())
                     .withMessageMatching("(?is).*this (very |same )?thread.*");
         }
+    }
+
+    @Scenario
+    default void lossThatCutsTheOuterWorkShortIsNotCalledCompleted(Scene s) {
+        LockLostException lost = catchThrowableOfType(
+                LockLostException.class,
+                () -> s.a.lock(s.name).ttl(SHORT_TTL).run(outer -> {
+                    s.a.run(s.name, inner -> {
+                        s.store.delete(s.key);
+                        until("the loss is noticed", () -> !inner.isHeld());
+                    });
+                    fail("went on unlocked");
+                }));
+        assertThat(lost.workCompleted()).isFalse();
     }
 }

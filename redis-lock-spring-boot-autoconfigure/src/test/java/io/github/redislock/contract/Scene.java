@@ -50,9 +50,11 @@ public final class Scene {
         until("the key is gone", () -> value() == null);
     }
 
-    /** Waits until this many callers stand in the lock's queue in Redis. */
+    /** Waits until this many callers of {@code b} stand in the queue in Redis. {@code b} would count them too early. */
     public void awaitQueued(int waiters) {
-        eventually(() -> assertThat(holder().waiting()).as("waiters in Redis").isEqualTo(waiters));
+        eventually(() -> assertThat(a.holder(name).orElseThrow().waiting())
+                .as("waiters in Redis")
+                .isEqualTo(waiters));
     }
 
     void awaitNothingLeft() {

@@ -127,6 +127,27 @@ class DeadlineTest extends OwnServer {
         assertThat(keyCount()).isZero();
     }
 
+    @Scenario
+    void readersOnASlowLinkAreNotBusyBecauseOfEachOther() throws Exception {
+        RedisLock read = overLink(settings().handOff(false)).readLock(NAME);
+        read.run(lease -> {});
+        link.delay(ofMillis(50));
+        Task.race(100, 1, thread -> assertThat(read.tryRun(lease -> {})).isTrue());
+    }
+
+    @Scenario
+    void fencedCallOutwaitsAnOutageBetweenItsGrantAndItsToken() throws Exception {
+        RedisLockTemplate locks = overLink(settings().maxTurn(ofSeconds(5)).commandTimeout(ofMillis(500)));
+        Lease first = locks.acquire(NAME);
+        Future<Lease> second = locks.lock(NAME).fenced().waitUpTo(PATIENCE).acquireAsync();
+        link.refuse(true);
+        link.cut();
+        first.close();
+        Thread.sleep(1000);
+        link.refuse(false);
+        result(second).close();
+    }
+
     private static void assertEveryFormIsUnavailableInTime(RedisLockTemplate locks) throws Exception {
         List<ThrowingCallable> forms = List.of(
                 locks.lock("a").waitUpTo(WAIT)::acquire,

@@ -3,32 +3,42 @@ package io.github.redislock.guarantees;
 import static io.github.redislock.contract.Scene.MOMENT;
 import static io.github.redislock.contract.Scene.SHORT_TTL;
 import static io.github.redislock.contract.Waits.PATIENCE;
+import static io.github.redislock.contract.Waits.failure;
 import static io.github.redislock.contract.Waits.result;
 import static io.github.redislock.contract.Waits.throughout;
 import static io.github.redislock.contract.Waits.until;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.time.Duration.ofSeconds;
+import static java.util.concurrent.CompletableFuture.completedFuture;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 
 import io.github.redislock.Lease;
+import io.github.redislock.LockBusyException;
 import io.github.redislock.LockLostException;
 import io.github.redislock.RedisLockTemplate;
+import io.github.redislock.autoconfigure.Applications;
 import io.github.redislock.contract.Scenario;
 import io.lettuce.core.api.async.RedisAsyncCommands;
+import java.time.Duration;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Future;
+import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
 import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactory;
 import org.springframework.data.redis.core.RedisCallback;
 import org.springframework.data.redis.core.RedisConnectionUtils;
 import org.springframework.data.redis.core.RedisOperations;
+import org.springframework.data.redis.core.RedisTemplate;
 import org.springframework.data.redis.core.SessionCallback;
 import org.springframework.data.redis.core.StringRedisTemplate;
+import org.springframework.data.redis.serializer.RedisSerializer;
+import org.springframework.data.redis.serializer.StringRedisSerializer;
 
 /** What the application does with its connection factory does not reach the lock, nor the other way round. */
 class IsolationTest extends OwnServer {
@@ -120,6 +130,63 @@ class IsolationTest extends OwnServer {
             gate.complete(null);
         }
         assertThatExceptionOfType(LockLostException.class).isThrownBy(lost::close);
+    }
+
+    @Scenario
+    void asyncCallEndsInTimeThoughManyCallbacksBlock() throws Exception {
+        Semaphore gate = new Semaphore(0);
+        List<CompletableFuture<Integer>> work = IntStream.range(0, 100)
+                .mapToObj(i -> locks.lock(NAME + i).executeAsync(lease -> {
+                    gate.acquireUninterruptibly();
+                    return completedFuture(i);
+                }))
+                .toList();
+        try {
+            until("every callback blocks", () -> gate.getQueueLength() == work.size());
+            assertThat(failure(locks.lock(NAME + 0).waitUpTo(Duration.ZERO).acquireAsync()))
+                    .isInstanceOf(LockBusyException.class);
+        } finally {
+            gate.release(work.size());
+        }
+    }
+
+    @Scenario
+    void asyncCallbacksThatWaitForALockDoNotStallItsAsyncHolder() throws Exception {
+        Lease first = locks.acquire("shared");
+        Future<String> ahead = locks.lock("shared").executeAsync(lease -> completedFuture("ahead"));
+        List<CompletableFuture<Integer>> behind = IntStream.range(0, 100)
+                .mapToObj(i -> locks.lock(NAME + i)
+                        .executeAsync(outer -> completedFuture(locks.execute("shared", inner -> i))))
+                .toList();
+        until("every callback waits", () -> locks.monitor().waiters() == behind.size() + 1);
+        first.close();
+        result(ahead);
+        for (Future<Integer> work : behind) {
+            result(work);
+        }
+    }
+
+    @Scenario
+    void applicationsSerializersDoNotChangeTheLocksBytes() {
+        RedisSerializer<String> prefixing = new StringRedisSerializer() {
+            @Override
+            public byte[] serialize(String text) {
+                return super.serialize("tenant:" + text);
+            }
+        };
+        for (RedisSerializer<?> serializer : List.of(RedisSerializer.java(), prefixing)) {
+            StringRedisTemplate custom = new StringRedisTemplate(factory);
+            custom.setKeySerializer(serializer);
+            custom.setValueSerializer(serializer);
+            Applications.on(redis.port())
+                    .withBean("redisTemplate", RedisTemplate.class, () -> custom)
+                    .withBean("stringRedisTemplate", StringRedisTemplate.class, () -> custom)
+                    .run(context -> {
+                        context.getBean(RedisLockTemplate.class)
+                                .run(NAME, lease -> assertThat(value()).matches("[0-9a-f-]{36}\\|.*"));
+                        assertThat(keyCount()).isZero();
+                    });
+        }
     }
 
     private void assertRealAnswers() {

@@ -131,4 +131,15 @@ class OneHolderTest extends OwnServer {
         }
         eventually(() -> assertThat(history).endsWith("b deposed", "a elected"));
     }
+
+    @Scenario
+    void settingsThatCapOtherLocksDoNotEndALeadersTerm() throws Exception {
+        List<String> history = new CopyOnWriteArrayList<>();
+        RedisLockTemplate locks =
+                direct(settings().ttl(SHORT_TTL).autoRenew(false).holdAtMost(SHORT_TTL));
+        try (Candidacy candidacy = locks.lock(NAME).elect(new Candidate("a", history))) {
+            until("a is elected", () -> !history.isEmpty());
+            throughout(SHORT_TTL.plus(MOMENT), () -> assertThat(history).containsExactly("a elected"));
+        }
+    }
 }

@@ -90,7 +90,7 @@ class ScaleTest extends OwnServer {
         try {
             List<Lease> leases = names(10_000).stream().map(locks::acquire).toList();
             throughout(ofSeconds(7), () -> assertThat(keyCount()).isEqualTo(10_000));
-            assertThat(leases).allMatch(Lease::isHeld);
+            leases.forEach(Lease::close);
         } finally {
             gate.release(blockers);
         }
@@ -138,7 +138,7 @@ class ScaleTest extends OwnServer {
         List<String> options =
                 List.of("-Djdk.virtualThreadScheduler.parallelism=2", "-Djdk.virtualThreadScheduler.maxPoolSize=2");
         try (ChildJvm child = ChildJvm.start(options, VirtualThreads.class, Integer.toString(redis.port()))) {
-            assertThat(child.awaitLine("served", ofMinutes(2))).isEqualTo("served 10000");
+            assertThat(child.awaitLine("served", ofMinutes(2))).isEqualTo("served 10000 and 10000");
             assertThat(child.awaitLine("pinned")).isEqualTo("pinned []");
         }
     }

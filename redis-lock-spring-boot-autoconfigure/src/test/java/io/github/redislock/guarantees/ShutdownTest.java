@@ -169,6 +169,17 @@ class ShutdownTest extends OwnServer {
         assertThat(held.isHeld()).isFalse();
     }
 
+    @Scenario
+    void callerThatAwaitsItsTokenFailsAtShutdown() {
+        RedisLockTemplate locks = overLink(settings().maxTurn(ofSeconds(5)));
+        Lease first = locks.acquire(NAME);
+        Future<Lease> second = locks.lock(NAME).fenced().acquireAsync();
+        link.freeze();
+        first.close();
+        locks.close();
+        assertThat(failure(second)).isInstanceOf(LockUnavailableException.class);
+    }
+
     private RedisLockTemplate bean(RedisLockSettings.Builder settings) {
         context.registerBean(
                 LettuceConnectionFactory.class, () -> new LettuceConnectionFactory(RedisServer.HOST, redis.port()));

@@ -7,7 +7,6 @@ import io.github.redislock.contract.Resources;
 import io.github.redislock.fixtures.RedisServer;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.List;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
@@ -19,8 +18,10 @@ import jdk.jfr.consumer.RecordedEvent;
 import jdk.jfr.consumer.RecordingFile;
 import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactory;
 
-/** Lets virtual threads contend from a cold start, and prints how many were served and where any was pinned. */
+/** Lets virtual threads contend from a cold start and again, and prints how many were served and where any was pinned. */
 final class VirtualThreads {
+
+    private static final String PINNED = "jdk.VirtualThreadPinned";
 
     private VirtualThreads() {}
 
@@ -28,14 +29,19 @@ final class VirtualThreads {
         Path events = Files.createTempFile("pinning", ".jfr");
         try (Resources resources = new Resources();
                 Recording recording = new Recording()) {
-            recording.enable("jdk.VirtualThreadPinned").withoutThreshold().withStackTrace();
-            recording.start();
+
             RedisLockTemplate locks = resources.add(new RedisLockTemplate(
                     resources.add(new LettuceConnectionFactory(RedisServer.HOST, Integer.parseInt(args[0])))));
-            System.out.println("served " + contend(locks));
+            int cold = contend(locks);
+            // The JVM pins any thread that waits for a class to load, and the cold round had no uncontended call.
+            OwnServer.warm(locks);
+            recording.enable(PINNED).withoutThreshold().withStackTrace();
+            recording.start();
+            System.out.println("served " + cold + " and " + contend(locks));
             recording.dump(events);
             System.out.println("pinned "
                     + RecordingFile.readAllEvents(events).stream()
+                            .filter(event -> event.getEventType().getName().equals(PINNED))
                             .flatMap(VirtualThreads::culprit)
                             .distinct()
                             .toList());
@@ -62,20 +68,12 @@ final class VirtualThreads {
         return IntStream.of(counts).sum();
     }
 
-    /** The engine's frame in a pinned thread. The JVM pins any thread that loads or initialises a class, so those do not count. */
+    /** The engine's topmost frame in a pinned thread. */
     private static Stream<String> culprit(RecordedEvent event) {
-        List<String> frames = event.getStackTrace().getFrames().stream()
+        return event.getStackTrace().getFrames().stream()
                 .map(frame -> frame.getMethod().getType().getName() + "."
                         + frame.getMethod().getName())
-                .toList();
-        boolean loadsAClass = frames.stream()
-                        .anyMatch(frame -> frame.matches(".*(<clinit>|\\.loadClass|MethodHandleNatives\\.link.*)"))
-                || (event.hasField("pinnedReason")
-                        && event.getString("pinnedReason").matches(".*(initialization|clinit).*"));
-        return loadsAClass
-                ? Stream.empty()
-                : frames.stream()
-                        .filter(frame -> frame.startsWith("io.github.redislock.internal"))
-                        .limit(1);
+                .filter(frame -> frame.startsWith("io.github.redislock.internal"))
+                .limit(1);
     }
 }
