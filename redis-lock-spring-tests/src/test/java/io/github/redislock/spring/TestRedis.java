@@ -120,6 +120,11 @@ public final class TestRedis implements BeforeAllCallback, AfterAllCallback {
         eventually(() -> !lease.isHeld());
     }
 
-    @EnableAutoConfiguration
+    /** Boot 3 would configure R2DBC and Hibernate just for being on the class path. */
+    @EnableAutoConfiguration(
+            excludeName = {
+                "org.springframework.boot.autoconfigure.r2dbc.R2dbcAutoConfiguration",
+                "org.springframework.boot.autoconfigure.orm.jpa.HibernateJpaAutoConfiguration"
+            })
     static class AutoConfigured {}
 }
