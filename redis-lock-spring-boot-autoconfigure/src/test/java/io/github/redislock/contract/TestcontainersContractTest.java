@@ -12,8 +12,8 @@ import org.springframework.test.annotation.DirtiesContext;
 import org.testcontainers.DockerClientFactory;
 import org.testcontainers.containers.GenericContainer;
 
-/** The contract on a Redis in a container. It runs with {@code -Dtestcontainers}, and is skipped without Docker. */
-@EnabledIf("dockerIsWantedAndThere")
+/** The contract on a Redis in a container. Skipped without Docker. */
+@EnabledIf("dockerIsThere")
 @SpringBootTest(classes = TestcontainersContractTest.Application.class)
 @DirtiesContext
 class TestcontainersContractTest extends LockContract {
@@ -21,10 +21,8 @@ class TestcontainersContractTest extends LockContract {
     @Autowired
     private RedisConnectionFactory factory;
 
-    /** A plain build neither talks to Docker nor pulls an image. */
-    static boolean dockerIsWantedAndThere() {
-        return Boolean.getBoolean("testcontainers")
-                && DockerClientFactory.instance().isDockerAvailable();
+    static boolean dockerIsThere() {
+        return DockerClientFactory.instance().isDockerAvailable();
     }
 
     @Override

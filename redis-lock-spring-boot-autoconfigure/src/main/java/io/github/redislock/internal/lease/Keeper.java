@@ -1,5 +1,6 @@
 package io.github.redislock.internal.lease;
 
+import io.github.redislock.internal.store.LockKey;
 import io.github.redislock.internal.store.LockStore;
 import io.github.redislock.internal.store.Token;
 import io.github.redislock.internal.time.Clock;
@@ -9,10 +10,12 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.LongAdder;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
+import org.jspecify.annotations.Nullable;
 
 /** What all holds of one template share. */
 public final class Keeper {
     private static final Log log = LogFactory.getLog(Keeper.class);
+    private static final int WARNINGS_A_SECOND = 20;
     private static final long FIRST_PAUSE = TimeUnit.MILLISECONDS.toNanos(50);
     private static final long LONGEST_PAUSE = TimeUnit.SECONDS.toNanos(1);
 
@@ -20,9 +23,11 @@ public final class Keeper {
     final Clock clock;
     final long commandTimeout;
     final LongAdder leases = new LongAdder();
-    final LongAdder losses = new LongAdder();
+    private final LongAdder losses = new LongAdder();
     final LongAdder renewalFailures = new LongAdder();
     private final LongAdder releasing = new LongAdder();
+    private long warningSecond;
+    private int warnings;
 
     public Keeper(LockStore store, Clock clock, long commandTimeout) {
         this.store = store;
@@ -65,6 +70,25 @@ public final class Keeper {
             }
             held.complete(answer == null || answer);
         });
+    }
+
+    /** An outage loses every lease at once, and the thread that watches deadlines must not be kept writing the log. */
+    void lost(LockKey key, @Nullable String reason) {
+        losses.increment();
+        int count = countWarning();
+        if (count <= WARNINGS_A_SECOND) {
+            log.warn("Lock " + key + " was lost: " + reason
+                    + (count == WARNINGS_A_SECOND ? ". Further losses in this second are logged at debug level." : ""));
+        } else if (log.isDebugEnabled()) {
+            log.debug("Lock " + key + " was lost: " + reason);
+        }
+    }
+
+    private synchronized int countWarning() {
+        long second = TimeUnit.NANOSECONDS.toSeconds(clock.now());
+        warnings = second == warningSecond ? warnings + 1 : 1;
+        warningSecond = second;
+        return warnings;
     }
 
     public long leases() {

@@ -219,8 +219,7 @@ public final class Tenure extends Chain.Element<Tenure> {
     }
 
     private void report() {
-        hold.keeper.losses.increment();
-        log.warn("Lock " + key() + " was lost: " + loss);
+        hold.keeper.lost(key(), loss);
         WeakReference<Runnable> reference = user;
         Runnable listener = reference == null ? null : reference.get();
         if (listener != null) {

@@ -42,6 +42,7 @@ class QueuesSimulationTest {
     private final Set<Tenure> seenLapsed = new HashSet<>();
     private final Map<LockKey, Long> lastFence = new HashMap<>();
     private final Map<List<Object>, Long> lastServed = new HashMap<>();
+    private final Set<String> losses = new HashSet<>();
     private Random random;
     private SimulatedRedis redis;
     private int unfinished;
@@ -58,7 +59,7 @@ class QueuesSimulationTest {
         assertThat(outcomes).hasAtLeastOneElementOfType(Outcome.Busy.class);
         assertThat(outcomes).noneMatch(Outcome.Unavailable.class::isInstance);
         assertThat(redis.isEmpty()).as("Redis is empty at once").isTrue();
-        assertThat(output).doesNotContain("was deleted", "could be renewed");
+        assertThat(losses).noneMatch(reason -> reason.contains("deleted") || reason.contains("renewed"));
     }
 
     @ParameterizedTest
@@ -164,6 +165,7 @@ class QueuesSimulationTest {
                 others.add(tenure.mode());
             } else {
                 seenLapsed.add(tenure);
+                losses.add(tenure.loss());
             }
         }
         instances.forEach(queues -> queues.holds()
