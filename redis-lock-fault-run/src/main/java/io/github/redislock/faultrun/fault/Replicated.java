@@ -1,0 +1,67 @@
+package io.github.redislock.faultrun.fault;
+
+import io.github.redislock.fixtures.RedisServer;
+import java.time.Duration;
+
+/** Servers whose every primary has exactly one replica, so that the replica that acknowledges is the one promoted. */
+abstract sealed class Replicated implements Servers permits Sentinel, Cluster {
+
+    abstract RedisServer replicaOf(RedisServer primary);
+
+    /** Asks for a failover from a primary that runs. */
+    abstract void orderFailover(RedisServer primary);
+
+    /** Asks for a failover from a dead primary, without waiting for its death to be noticed. */
+    abstract void forceFailover(RedisServer replica);
+
+    /** Waits until the promotion is known everywhere, and then makes the old primary a replica that is in sync. */
+    abstract void heal(RedisServer promoted);
+
+    /** Returns when the fault is over and the shard is whole. */
+    final void inject(Fault fault, RedisServer primary) {
+        RedisServer replica = replicaOf(primary);
+        switch (fault.kind()) {
+            case STALL_REPLICA -> stalled(replica, fault.length(), () -> {});
+            case CRASH_FAILOVER -> crash(primary, replica, fault.length());
+            case FORCED_FAILOVER -> {
+                crash(primary, replica, fault.length());
+                forceFailover(replica);
+            }
+            case ORDERED_FAILOVER -> {
+                orderFailover(primary);
+                Waits.sleep(fault.length());
+            }
+            case HUNG_FAILOVER -> {
+                primary.freeze();
+                awaitPromotion(replica);
+                primary.thaw();
+                Waits.sleep(fault.length());
+            }
+            default -> throw new IllegalArgumentException(fault + " is no fault of replication");
+        }
+        if (fault.kind().isFailover()) {
+            awaitPromotion(replica);
+            heal(replica);
+        }
+    }
+
+    /** Kills the primary so that its last writes never reach the replica. */
+    private static void crash(RedisServer primary, RedisServer replica, Duration lag) {
+        stalled(replica, lag, () -> {
+            primary.kill();
+            replica.command("CLIENT", "KILL", "TYPE", "master");
+        });
+    }
+
+    /** A paused replica stays listed as online, but neither applies nor acknowledges what it is sent. */
+    private static void stalled(RedisServer replica, Duration time, Runnable atTheEnd) {
+        replica.command("CLIENT", "PAUSE", "60000", "WRITE");
+        Waits.sleep(time);
+        atTheEnd.run();
+        replica.command("CLIENT", "UNPAUSE");
+    }
+
+    private static void awaitPromotion(RedisServer replica) {
+        Waits.until(replica + " is promoted", () -> replica.info("role").equals("master"));
+    }
+}

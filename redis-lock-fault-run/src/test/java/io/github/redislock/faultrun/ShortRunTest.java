@@ -1,0 +1,40 @@
+package io.github.redislock.faultrun;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.github.redislock.faultrun.fault.Build;
+import io.github.redislock.faultrun.history.Event.Held;
+import io.github.redislock.faultrun.history.Event.Injected;
+import io.github.redislock.faultrun.history.Event.Mode;
+import io.github.redislock.faultrun.history.Event.Wrote;
+import io.github.redislock.faultrun.worker.Route.Topology;
+import java.io.IOException;
+import java.nio.file.Path;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+@Tag("wide")
+class ShortRunTest {
+
+    /** The seeds are ones whose first rounds have the faults named. */
+    @ParameterizedTest
+    @CsvSource({
+        "STANDALONE, 1, 19, KILL_WORKER STOP_WORKER FLUSH_SCRIPTS",
+        "SENTINEL, 7, 15, CRASH_FAILOVER ORDERED_FAILOVER",
+        "CLUSTER, 5, 12, FORCED_FAILOVER RESHARD"
+    })
+    void everyGuaranteeHolds(Topology topology, long seed, int faults, String kinds) throws IOException {
+        Path history = Path.of("target", "histories", "short-" + topology + ".tsv");
+
+        Result result = new FaultRun(topology, seed, Build.unchanged(), history).inject(faults);
+
+        System.out.println(result);
+        assertThat(result.violations()).as("%s", result).isEmpty();
+        assertThat(result.history().all(Injected.class))
+                .extracting(Injected::kind)
+                .contains(kinds.split(" ", -1));
+        assertThat(result.history().all(Held.class)).extracting(Held::mode).contains(Mode.values());
+        assertThat(result.history().all(Wrote.class)).isNotEmpty();
+    }
+}
