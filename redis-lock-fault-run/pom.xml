@@ -27,6 +27,10 @@
       <artifactId>redis-lock-fixtures</artifactId>
     </dependency>
     <dependency>
+      <groupId>redis.clients</groupId>
+      <artifactId>jedis</artifactId>
+    </dependency>
+    <dependency>
       <groupId>org.awaitility</groupId>
       <artifactId>awaitility</artifactId>
     </dependency>
@@ -49,6 +53,7 @@
       <properties>
         <seed>1</seed>
         <topologies>standalone,sentinel,cluster</topologies>
+        <client>lettuce</client>
       </properties>
       <build>
         <plugins>
@@ -72,6 +77,7 @@
                     <argument>${faults}</argument>
                     <argument>${seed}</argument>
                     <argument>${topologies}</argument>
+                    <argument>${client}</argument>
                   </arguments>
                 </configuration>
               </execution>

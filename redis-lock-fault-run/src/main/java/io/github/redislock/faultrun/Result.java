@@ -40,7 +40,7 @@ record Result(FaultRun run, History history, List<Violation> violations) {
                 .mapToLong(stall -> stall.time() - stall.since())
                 .sum();
         StringBuilder text = new StringBuilder("""
-                %s, seed %d: %d faults, %d violations
+                %s, %s, seed %d: %d faults, %d violations
                   faults    %s
                   leases    %s, %d lost
                   calls     %d
@@ -50,6 +50,7 @@ record Result(FaultRun run, History history, List<Violation> violations) {
                   history   %s
                 """.formatted(
                         run.topology(),
+                        run.build().client(),
                         run.seed(),
                         faults.size(),
                         violations.size(),

@@ -44,7 +44,8 @@ public final class Stage implements AutoCloseable {
                         seeds.nextLong(),
                         store.port(),
                         build.replicaAck(),
-                        links.get(index).route().format())
+                        links.get(index).route().format(),
+                        build.client())
                 .map(String::valueOf)
                 .toList();
         return new WorkerProcess("w" + index + "." + lives++, recorder, build.classPath(), args);

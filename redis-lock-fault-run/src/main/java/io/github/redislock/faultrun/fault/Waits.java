@@ -1,5 +1,6 @@
 package io.github.redislock.faultrun.fault;
 
+import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.util.concurrent.Callable;
 import java.util.concurrent.TimeUnit;
@@ -19,9 +20,11 @@ public final class Waits {
         }
     }
 
+    /** A broken connection only means "not yet": Sentinel drops the clients of a server whose role it changes. */
     public static void until(String what, Callable<Boolean> condition) {
         Awaitility.await(what)
                 .dontCatchUncaughtExceptions()
+                .ignoreException(UncheckedIOException.class)
                 .pollInSameThread()
                 .pollInterval(Duration.ofMillis(50))
                 .atMost(Duration.ofSeconds(90))

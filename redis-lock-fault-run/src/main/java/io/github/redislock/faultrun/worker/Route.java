@@ -2,9 +2,6 @@ package io.github.redislock.faultrun.worker;
 
 import io.github.redislock.fixtures.RedisServer;
 import io.github.redislock.fixtures.SentinelGroup;
-import io.lettuce.core.internal.HostAndPort;
-import io.lettuce.core.resource.ClientResources;
-import io.lettuce.core.resource.MappingSocketAddressResolver;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -13,11 +10,8 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import org.springframework.data.redis.connection.RedisClusterConfiguration;
 import org.springframework.data.redis.connection.RedisConfiguration;
-import org.springframework.data.redis.connection.RedisConnectionFactory;
 import org.springframework.data.redis.connection.RedisSentinelConfiguration;
 import org.springframework.data.redis.connection.RedisStandaloneConfiguration;
-import org.springframework.data.redis.connection.lettuce.LettuceClientConfiguration;
-import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactory;
 
 /**
  * A worker's way to Redis. Sentinel and Cluster tell clients the servers' real ports, so the client maps each to the
@@ -54,23 +48,11 @@ public record Route(Topology topology, List<Integer> entries, Map<Integer, Integ
                         .collect(Collectors.toMap(pair -> Integer.valueOf(pair[0]), pair -> Integer.valueOf(pair[1]))));
     }
 
-    RedisConnectionFactory connectionFactory() {
-        ClientResources resources = ClientResources.builder()
-                .socketAddressResolver(MappingSocketAddressResolver.create(
-                        (HostAndPort address) -> HostAndPort.of(RedisServer.HOST, proxyOf(address.getPort()))))
-                .build();
-        LettuceConnectionFactory factory = new LettuceConnectionFactory(
-                configuration(),
-                LettuceClientConfiguration.builder().clientResources(resources).build());
-        factory.start();
-        return factory;
-    }
-
-    private int proxyOf(int port) {
+    int proxyOf(int port) {
         return proxies.containsValue(port) ? port : Objects.requireNonNull(proxies.get(port));
     }
 
-    private RedisConfiguration configuration() {
+    RedisConfiguration configuration() {
         Set<String> addresses =
                 entries.stream().map(port -> RedisServer.HOST + ":" + port).collect(Collectors.toSet());
         return switch (topology) {

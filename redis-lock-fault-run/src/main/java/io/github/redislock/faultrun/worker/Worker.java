@@ -51,7 +51,7 @@ public final class Worker {
         this.locks = locks;
     }
 
-    /** Takes its name, a seed, the store's port, whether replicas acknowledge, and the {@link Route} to Redis. */
+    /** Takes its name, a seed, the store's port, whether replicas acknowledge, the {@link Route} and the {@link Client}. */
     public static void main(String[] args) throws IOException, InterruptedException {
         Journal journal = new Journal(args[0]);
         Thread.setDefaultUncaughtExceptionHandler((thread, e) -> {
@@ -68,7 +68,8 @@ public final class Worker {
             if (!Boolean.parseBoolean(args[3])) {
                 settings.replicaAck(ReplicaAck.OFF);
             }
-            Worker worker = new Worker(journal, new RedisLockTemplate(route.connectionFactory(), settings.build()));
+            Worker worker = new Worker(
+                    journal, new RedisLockTemplate(Client.valueOf(args[5]).connectionFactory(route), settings.build()));
             worker.warmUp();
             worker.start(store, new Random(Long.parseLong(args[1])));
             orders.readLine();
