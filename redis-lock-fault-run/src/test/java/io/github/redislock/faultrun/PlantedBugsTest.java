@@ -36,7 +36,7 @@ class PlantedBugsTest {
     void aDeadlineCountedFromTheReply() throws IOException {
         Build build = new Shadow(directory)
                 .source("queue/Claim.java", "validUntil(sentAt,", "validUntil(queues.clock.now(),")
-                .source("lease/Hold.java", "validUntil(now,", "validUntil(keeper.clock.now(),")
+                .source("lease/Hold.java", "validUntil(now, life)", "validUntil(keeper.clock.now(), life)")
                 .build();
 
         assertTwoHolders("deadline-from-reply", Topology.STANDALONE, 1, build);
