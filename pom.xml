@@ -19,6 +19,7 @@
     <module>redis-lock-spring-tests</module>
     <module>redis-lock-actuator-tests</module>
     <module>redis-lock-migration-tests</module>
+    <module>redis-lock-fault-run</module>
   </modules>
 
   <properties>
@@ -294,6 +295,12 @@
       <properties>
         <excludedGroups>none</excludedGroups>
       </properties>
+    </profile>
+    <profile>
+      <id>benchmarks</id>
+      <modules>
+        <module>benchmarks</module>
+      </modules>
     </profile>
   </profiles>
 </project>
