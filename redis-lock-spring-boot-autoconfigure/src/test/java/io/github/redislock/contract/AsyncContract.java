@@ -163,6 +163,15 @@ interface AsyncContract {
     }
 
     @Scenario
+    default void executeStageReleasesAtOnceWhenTheStageIsComplete(Scene s) {
+        RuntimeException boom = new RuntimeException("boom");
+        assertThat(s.a.lock(s.name).executeStage(lease -> completedFuture(1))).isCompletedWithValue(1);
+        assertThat(failure(s.a.lock(s.name).executeStage(lease -> CompletableFuture.failedStage(boom))))
+                .isSameAs(boom);
+        assertThat(s.value()).isNull();
+    }
+
+    @Scenario
     default void executeRefusesWorkThatWouldOutliveTheLock(Scene s) {
         assertThatIllegalStateException()
                 .isThrownBy(() ->
@@ -171,5 +180,7 @@ interface AsyncContract {
         assertThatIllegalStateException().isThrownBy(() -> s.a.execute(s.name, lease -> Mono.just(1)));
         CompletableFuture<Integer> finished = s.a.execute(s.name, lease -> completedFuture(1));
         assertThat(finished).isCompletedWithValue(1);
+        Object minimal = s.a.execute(s.name, lease -> CompletableFuture.completedStage(1));
+        assertThat(minimal).isNotNull();
     }
 }

@@ -174,7 +174,7 @@ class IsolationTest extends OwnServer {
                 return super.serialize("tenant:" + text);
             }
         };
-        for (RedisSerializer<?> serializer : List.of(RedisSerializer.java(), prefixing)) {
+        for (RedisSerializer<?> serializer : List.of(RedisSerializer.java(), RedisSerializer.json(), prefixing)) {
             StringRedisTemplate custom = new StringRedisTemplate(factory);
             custom.setKeySerializer(serializer);
             custom.setValueSerializer(serializer);

@@ -40,9 +40,15 @@ final class Work {
             ScopedLease lease, boolean interruptOnLoss, LockCallback<? extends CompletionStage<T>, E> callback)
             throws E {
         CompletionStage<T> stage = inScope(lease, interruptOnLoss, held -> requireStage(callback.call(held)));
-        lease.detach();
         CompletableFuture<T> result = new CompletableFuture<>();
-        closeAfter(stage, lease, result);
+        if (isDone(stage)) {
+            // This thread may block, so it waits for the release itself and saves a change of threads.
+            closeAfter(
+                    stage, workDone -> CompletableFuture.runAsync(() -> lease.close(workDone), Runnable::run), result);
+        } else {
+            lease.detach();
+            closeAfter(stage, lease::closeAsync, result);
+        }
         return result;
     }
 
@@ -57,7 +63,7 @@ final class Work {
         } catch (Throwable e) {
             stage = CompletableFuture.failedFuture(e);
         }
-        closeAfter(stage, lease, result);
+        closeAfter(stage, lease::closeAsync, result);
     }
 
     /** Closes a lease whose work threw. The work's exception leads. */
@@ -70,10 +76,10 @@ final class Work {
     }
 
     private static <T extends @Nullable Object> void closeAfter(
-            CompletionStage<T> stage, ScopedLease lease, CompletableFuture<T> result) {
+            CompletionStage<T> stage, Function<Boolean, CompletableFuture<Void>> close, CompletableFuture<T> result) {
         Futures.when(
                 stage,
-                (value, failure) -> Futures.when(lease.closeAsync(failure == null), (closed, loss) -> {
+                (value, failure) -> Futures.when(close.apply(failure == null), (closed, loss) -> {
                     if (failure != null && loss != null) {
                         failure.addSuppressed(loss);
                     }
@@ -98,10 +104,9 @@ final class Work {
     }
 
     private static <T extends @Nullable Object> T finished(Lease lease, T result) {
-        boolean pending = result instanceof Future<?> future
-                ? !future.isDone()
-                : result instanceof CompletionStage<?> stage
-                        && !stage.toCompletableFuture().isDone();
+        boolean pending = result instanceof CompletionStage<?> stage
+                ? !isDone(stage)
+                : result instanceof Future<?> future && !future.isDone();
         if (pending || (result != null && IS_PUBLISHER.get(result.getClass()))) {
             throw new IllegalStateException(
                     "The callback under lock " + Text.quote(lease.name()) + " returned "
@@ -109,6 +114,11 @@ final class Work {
                             + ", whose work would run after the release. Use executeAsync for a future, and io.github.redislock.reactor or @RedisLocked for a Mono or Flux.");
         }
         return result;
+    }
+
+    /** A minimal stage is a {@code Future} too, but one whose {@code isDone} throws. */
+    private static boolean isDone(CompletionStage<?> stage) {
+        return stage.toCompletableFuture().isDone();
     }
 
     private static <T> T requireStage(@Nullable T stage) {
