@@ -1,7 +1,9 @@
 package io.github.redislock.deployment;
 
 import static io.github.redislock.contract.Waits.result;
+import static io.github.redislock.contract.Waits.throughout;
 import static io.github.redislock.contract.Waits.until;
+import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -55,6 +57,30 @@ class ClusterSlotsTest extends Deployment {
     }
 
     @Test
+    void holdsAreRenewedAndFencedWhileTheirSlotIsStuckHalfMoved() throws Exception {
+        RedisLockTemplate locks = connected(managed(client.to(cluster)));
+        Lease exclusive = locks.lock("{stuck}exclusive").ttl(ofMillis(1500)).acquire();
+        Lease read = locks.readLock("{stuck}read").ttl(ofMillis(1500)).acquire();
+        int slot = cluster.slotOf("{stuck}");
+        RedisServer to = nextPrimary(slot);
+        cluster.beginMove(slot, to);
+        try {
+            // There are three keys, so the read lock's two are apart at one of these stops at least.
+            for (int moved = 0; moved < 2; moved++) {
+                assertThat(cluster.moveKey(slot, to)).isTrue();
+                throughout(
+                        ofMillis(1700),
+                        () -> assertThat(List.of(exclusive, read)).allMatch(Lease::isHeld));
+            }
+            assertThat(exclusive.fencingToken()).isPositive();
+        } finally {
+            cluster.finishMove(slot, to);
+        }
+        exclusive.close();
+        read.close();
+    }
+
+    @Test
     void reshardingUnderLoadLosesNoLock() throws Exception {
         List<RedisLockTemplate> instances =
                 List.of(connected(managed(client.to(cluster))), connected(managed(client.to(cluster))));
@@ -79,8 +105,7 @@ class ClusterSlotsTest extends Deployment {
                 .toList();
         try {
             for (int move = 0; move < 6; move++) {
-                List<RedisServer> primaries = cluster.primaries();
-                RedisServer to = primaries.get((primaries.indexOf(cluster.primaryOf(slot)) + 1) % 3);
+                RedisServer to = nextPrimary(slot);
                 cluster.beginMove(slot, to);
                 // Slowly, so that calls meet the slot with some keys on either side.
                 for (int key = 0; key < 8 && cluster.moveKey(slot, to); key++) {
@@ -106,5 +131,10 @@ class ClusterSlotsTest extends Deployment {
                 "no key is left",
                 () -> cluster.primaries().stream()
                         .allMatch(node -> node.command("DBSIZE").equals(0L)));
+    }
+
+    private static RedisServer nextPrimary(int slot) {
+        List<RedisServer> primaries = cluster.primaries();
+        return primaries.get((primaries.indexOf(cluster.primaryOf(slot)) + 1) % primaries.size());
     }
 }

@@ -13,12 +13,14 @@ import io.github.redislock.fixtures.Proxy;
 import io.github.redislock.fixtures.RedisCluster;
 import io.github.redislock.fixtures.RedisServer;
 import io.github.redislock.fixtures.SentinelGroup;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.Parameter;
 import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.springframework.data.redis.connection.RedisSentinelConfiguration;
 
 /** With default settings a held lock outlives a failover, and locking resumes within the default wait after it. */
 @Tag("wide")
@@ -45,6 +47,20 @@ class FailoverTest extends Deployment {
         RedisServer elected = group.killPrimary();
         assertLocksOn(elected, locks, "next");
         assertOutlived(held, elected);
+    }
+
+    @Test
+    void aFailoverIsFollowedThoughTheSocketsToTheSentinelsAreHalfOpen() {
+        SentinelGroup group = managed(SentinelGroup.start());
+        List<Proxy> network = group.sentinels().stream()
+                .map(sentinel -> managed(Proxy.to(sentinel.port())))
+                .toList();
+        RedisSentinelConfiguration sentinels = new RedisSentinelConfiguration().master(SentinelGroup.NAME);
+        network.forEach(proxy -> sentinels.sentinel(RedisServer.HOST, proxy.port()));
+        RedisLockTemplate locks = connected(managed(client.to(sentinels)));
+        network.forEach(Proxy::blackholeExisting);
+        assertLocksOn(group.killPrimary(), locks, "next");
+        network.forEach(Proxy::cut);
     }
 
     @Test

@@ -177,6 +177,7 @@ public final class BlockingLink implements Link {
     }
 
     private void beat(Route known) {
+        known.poll(workers);
         Set<?> primaries = known.primaries();
         primaries.forEach(primary -> shard(known, primary).beat(heartbeat()));
         shards.forEach((primary, shard) -> {

@@ -20,6 +20,7 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.data.redis.connection.ClusterSlotHashUtil;
 import org.springframework.data.redis.connection.RedisConnection;
 import org.springframework.data.redis.connection.RedisConnectionFactory;
+import org.springframework.data.redis.connection.RedisStandaloneConfiguration;
 import org.springframework.data.redis.connection.jedis.JedisClientConfiguration;
 import org.springframework.data.redis.connection.jedis.JedisConnectionFactory;
 import org.springframework.util.ReflectionUtils;
@@ -54,13 +55,7 @@ final class JedisRoute extends Route {
     }
 
     static Route withSharedPool(RedisConnectionFactory factory, Duration timeout) {
-        JedisRoute route = new JedisRoute(factory, timeout, () -> {});
-        try (RedisConnection connection = factory.getConnection()) {
-            if (connection.getNativeConnection() instanceof UnifiedJedis client) {
-                route.providerOf(client);
-            }
-        }
-        return route;
+        return new JedisRoute(factory, timeout, () -> {}).findCluster();
     }
 
     /** The application's server and credentials with a pool and timeouts of our own, so that it cannot starve locks. */
@@ -68,18 +63,29 @@ final class JedisRoute extends Route {
         JedisConnectionFactory theirs = (JedisConnectionFactory) application;
         JedisClientConfiguration client = withOwnPool(theirs.getClientConfiguration(), timeout);
         var cluster = theirs.getClusterConfiguration();
-        var sentinel = theirs.getSentinelConfiguration();
-        JedisConnectionFactory own = cluster != null
-                ? new JedisConnectionFactory(cluster, client)
-                : sentinel != null
-                        ? new JedisConnectionFactory(sentinel, client)
-                        : new JedisConnectionFactory(requireNonNull(theirs.getStandaloneConfiguration()), client);
-        own.afterPropertiesSet();
-        JedisRoute route = new JedisRoute(own, timeout, own::destroy);
         if (cluster != null) {
-            route.providerOf((UnifiedJedis) own.getConnection().getNativeConnection());
+            return start(new JedisConnectionFactory(cluster, client), timeout).findCluster();
         }
-        return route;
+        Function<RedisStandaloneConfiguration, Route> connect =
+                server -> start(new JedisConnectionFactory(server, client), timeout);
+        var sentinels = theirs.getSentinelConfiguration();
+        return sentinels != null
+                ? new JedisSentinelRoute(application, sentinels, connect)
+                : connect.apply(requireNonNull(theirs.getStandaloneConfiguration()));
+    }
+
+    private static JedisRoute start(JedisConnectionFactory own, Duration timeout) {
+        own.afterPropertiesSet();
+        return new JedisRoute(own, timeout, own::destroy);
+    }
+
+    private Route findCluster() {
+        try (RedisConnection connection = factory.getConnection()) {
+            if (connection.getNativeConnection() instanceof UnifiedJedis client) {
+                providerOf(client);
+            }
+        }
+        return this;
     }
 
     // A proxy, as each version of Spring Data adds settings that a copy would miss.

@@ -70,7 +70,10 @@ class Route {
         return Set.of(ONLY);
     }
 
-    /** Learns the primaries anew, unless the client sees to that itself. */
+    /** Does not block. Called at each heartbeat. */
+    void poll(Workers workers) {}
+
+    /** Learns the primaries anew after a failure, unless the client sees to that itself. */
     void refresh() {}
 
     /** Whether a batch is certain to stay on one socket, as {@code WAIT} needs. */

@@ -212,8 +212,6 @@ final class Shard {
                 } else if (Errors.mentions(error, "NOSCRIPT")) {
                     request.unknownScript = true;
                     again.add(request);
-                } else if (Errors.mentions(error, "TRYAGAIN")) {
-                    context.owner().redirect(request, new Redirect(error, false, null));
                 } else {
                     request.fail(error);
                     demoted = Errors.mentions(error, "READONLY") ? error : demoted;
