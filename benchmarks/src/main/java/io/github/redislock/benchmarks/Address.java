@@ -1,0 +1,25 @@
+package io.github.redislock.benchmarks;
+
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import org.springframework.data.redis.connection.RedisClusterConfiguration;
+import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactory;
+
+/** Where clients connect. {@code replicaPort} is for {@link Topology#REPLICA} only. */
+record Address(Topology topology, int port, int replicaPort) {
+
+    static final String HOST = "127.0.0.1";
+
+    /** Stands in for an application context: Lettuce warns of a factory that is collected while open. */
+    private static final List<LettuceConnectionFactory> OPEN = new CopyOnWriteArrayList<>();
+
+    /** A new, started factory with Spring Data's defaults. */
+    LettuceConnectionFactory lettuce() {
+        LettuceConnectionFactory factory = topology == Topology.CLUSTER
+                ? new LettuceConnectionFactory(new RedisClusterConfiguration().clusterNode(HOST, port))
+                : new LettuceConnectionFactory(HOST, port);
+        factory.afterPropertiesSet();
+        OPEN.add(factory);
+        return factory;
+    }
+}

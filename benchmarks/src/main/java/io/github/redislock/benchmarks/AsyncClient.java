@@ -1,0 +1,52 @@
+package io.github.redislock.benchmarks;
+
+import io.github.redislock.RedisLock;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.BiFunction;
+
+/** This library's async forms. A caller is a chain of futures, in which each call starts the next. */
+record AsyncClient(TemplateClient template, BiFunction<RedisLock, Runnable, CompletableFuture<?>> form)
+        implements Client {
+
+    static Client execute(Address address) {
+        return new AsyncClient(
+                new TemplateClient(address),
+                (lock, work) -> lock.executeAsync(lease -> CompletableFuture.runAsync(work, Runnable::run)));
+    }
+
+    static Client acquire(Address address) {
+        return new AsyncClient(
+                new TemplateClient(address),
+                (lock, work) -> lock.acquireAsync().thenCompose(lease -> {
+                    work.run();
+                    return lease.closeAsync();
+                }));
+    }
+
+    @Override
+    public void hold(Request request, Runnable work) {
+        form.apply(template.lock(request), work).join();
+    }
+
+    @Override
+    public void serve(Caller caller) {
+        CompletableFuture<Void> done = new CompletableFuture<>();
+        chain(caller, done);
+        done.join();
+    }
+
+    @SuppressWarnings("FutureReturnValueIgnored") // Its failure goes to done.
+    private void chain(Caller caller, CompletableFuture<Void> done) {
+        if (!caller.hasNext()) {
+            done.complete(null);
+            return;
+        }
+        form.apply(template.lock(caller.next()), caller::work).whenComplete((result, failure) -> {
+            if (failure == null) {
+                chain(caller, done);
+            } else {
+                done.completeExceptionally(failure);
+            }
+        });
+    }
+}

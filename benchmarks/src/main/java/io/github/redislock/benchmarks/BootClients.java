@@ -1,0 +1,62 @@
+package io.github.redislock.benchmarks;
+
+import io.github.redislock.RedisLockOperations;
+import io.github.redislock.RedisLocked;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.Timer;
+import java.util.List;
+import org.springframework.boot.Banner;
+import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
+import org.springframework.boot.builder.SpringApplicationBuilder;
+import org.springframework.context.ApplicationContext;
+import org.springframework.util.Assert;
+
+/** This library as Spring Boot sets it up. Each client first proves that the feature it measures is at work. */
+final class BootClients {
+
+    private static final String WITHOUT_METRICS = "spring.autoconfigure.exclude="
+            + "org.springframework.boot.micrometer.metrics.autoconfigure.MetricsAutoConfiguration,"
+            + "org.springframework.boot.micrometer.metrics.autoconfigure.CompositeMeterRegistryAutoConfiguration,"
+            + "org.springframework.boot.micrometer.observation.autoconfigure.ObservationAutoConfiguration";
+
+    private BootClients() {}
+
+    static Client annotated(Address address) {
+        ApplicationContext context = start(address, WITHOUT_METRICS);
+        Service service = context.getBean(Service.class);
+        RedisLockOperations locks = context.getBean(RedisLockOperations.class);
+        service.run("proof", () -> Assert.state(locks.holder("service:proof").isPresent(), "The method ran unlocked"));
+        return (request, work) -> service.run(request.name(), work);
+    }
+
+    /** With a Prometheus registry, and no tracer. */
+    static Client metered(Address address) {
+        ApplicationContext context = start(address);
+        TemplateClient client = new TemplateClient(context.getBean(RedisLockOperations.class));
+        client.hold(new Request(Mode.EXCLUSIVE, List.of("proof")), () -> {});
+        boolean recorded = context.getBean(MeterRegistry.class).getMeters().stream()
+                .anyMatch(meter -> meter.getId().getName().startsWith("redis.lock")
+                        && meter instanceof Timer timer
+                        && timer.count() > 0);
+        Assert.state(recorded, "No metrics were recorded");
+        return client;
+    }
+
+    private static ApplicationContext start(Address address, String... properties) {
+        return new SpringApplicationBuilder(Service.class)
+                .bannerMode(Banner.Mode.OFF)
+                .registerShutdownHook(false)
+                .properties("spring.data.redis.host=" + Address.HOST, "spring.data.redis.port=" + address.port())
+                .properties(properties)
+                .run();
+    }
+
+    @EnableAutoConfiguration
+    static class Service {
+
+        @RedisLocked(name = "service", key = "#id")
+        public void run(String id, Runnable work) {
+            work.run();
+        }
+    }
+}

@@ -1,0 +1,34 @@
+package io.github.redislock.benchmarks;
+
+import java.util.concurrent.locks.Lock;
+import org.springframework.integration.redis.util.RedisLockRegistry;
+import org.springframework.integration.redis.util.RedisLockRegistry.RedisLockType;
+
+/** Spring Integration's registry. Renewal stays off, as by default, so it does less work than the other libraries. */
+final class IntegrationClient implements Client {
+
+    private final RedisLockRegistry registry;
+
+    IntegrationClient(Address address, RedisLockType type) {
+        registry = new RedisLockRegistry(address.lettuce(), "registry", TTL);
+        registry.setRedisLockType(type);
+        // The default of 100 ms would leave a contended lock idle most of the time.
+        registry.setIdleBetweenTries(POLL);
+    }
+
+    @Override
+    public void hold(Request request, Runnable work) {
+        Lock lock = registry.obtain(request.name());
+        lock.lock();
+        try {
+            work.run();
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    @Override
+    public boolean tryAcquire(String name) {
+        return registry.obtain(name).tryLock();
+    }
+}

@@ -1,0 +1,242 @@
+package io.github.redislock.benchmarks;
+
+import static io.github.redislock.benchmarks.Figure.atLeast;
+import static io.github.redislock.benchmarks.Figure.atMost;
+import static io.github.redislock.benchmarks.Figure.better;
+import static io.github.redislock.benchmarks.Figure.compared;
+import static io.github.redislock.benchmarks.Figure.shown;
+import static io.github.redislock.benchmarks.Load.contended;
+import static io.github.redislock.benchmarks.Load.ownKeys;
+import static io.github.redislock.benchmarks.Metric.LONGEST_WAIT;
+import static io.github.redislock.benchmarks.Metric.P99_WAIT;
+import static io.github.redislock.benchmarks.Metric.RATE;
+import static io.github.redislock.benchmarks.Mode.EXCLUSIVE;
+import static io.github.redislock.benchmarks.Subject.LOOP;
+import static io.github.redislock.benchmarks.Subject.OURS;
+import static io.github.redislock.benchmarks.Subject.REDISSON;
+import static io.github.redislock.benchmarks.Subject.SI_SPIN;
+import static io.github.redislock.benchmarks.Topology.LOOPBACK;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** Every row of the table, in groups, with its peers and targets. */
+final class Rows {
+
+    record Group(String name, List<Row> rows) {}
+
+    private static final List<Subject> EVERYONE =
+            List.of(OURS, REDISSON, Subject.REDISSON_FAIR, SI_SPIN, Subject.SI_PUBSUB, LOOP);
+
+    /** With nobody waiting, the fair and pub/sub variants only do more work than the plain ones, as own-64 shows. */
+    private static final List<Subject> PLAIN = List.of(OURS, REDISSON, SI_SPIN, LOOP);
+
+    private static final List<Subject> PAIR = List.of(OURS, REDISSON);
+
+    static final List<Group> GROUPS = List.of(
+            new Group("core", core()),
+            new Group("shapes", shapes()),
+            new Group("kinds", kinds()),
+            new Group("topologies", topologies()),
+            new Group("forms", forms()),
+            new Group("scale", scale()));
+
+    private Rows() {}
+
+    static Stream<Row> all() {
+        return GROUPS.stream().flatMap(group -> group.rows().stream());
+    }
+
+    static Row named(String name) {
+        return all().filter(row -> row.name().equals(name)).findFirst().orElseThrow();
+    }
+
+    private static List<Row> core() {
+        return List.of(
+                own(64, EVERYONE),
+                own(256, PLAIN),
+                new Row(
+                        "one-key",
+                        "4 instances x 8 threads, one key, 1 ms hold, network",
+                        contended(EXCLUSIVE, 4, 8, Keys.shared(1), 1, 0),
+                        EVERYONE,
+                        better(RATE, 2),
+                        better(P99_WAIT, 2),
+                        compared(LONGEST_WAIT),
+                        atLeast(Metric.EVENNESS, 0.9)),
+                new Row(
+                        "16-keys",
+                        "4 x 16 threads, 16 keys, 1 ms hold, network",
+                        contended(EXCLUSIVE, 4, 16, Keys.shared(16), 1, 0),
+                        EVERYONE,
+                        better(RATE, 2),
+                        better(P99_WAIT, 2),
+                        compared(LONGEST_WAIT)),
+                new Row(
+                        "hand-off",
+                        "8 x 1 thread, one key, 1 ms hold, 2 ms pause, network",
+                        contended(EXCLUSIVE, 8, 1, Keys.shared(1), 1, 2),
+                        EVERYONE,
+                        atMost(Metric.HAND_OFF_TRIPS, 1.5),
+                        better(RATE, 1),
+                        better(P99_WAIT, 1.5),
+                        compared(LONGEST_WAIT)),
+                new Row(
+                        "single",
+                        "1 thread, network",
+                        new SingleCall(EXCLUSIVE, Topology.NETWORK),
+                        PLAIN,
+                        atMost(Metric.CYCLE_TRIPS, 2.5),
+                        better(RATE, 0.95).than("the loop", peer -> peer == LOOP)));
+    }
+
+    private static Row own(int threads, List<Subject> subjects) {
+        return new Row(
+                "own-" + threads,
+                threads + " threads, own keys, loopback",
+                ownKeys(EXCLUSIVE, LOOPBACK, threads),
+                subjects,
+                better(RATE, 2).than("the best library", peer -> peer != LOOP),
+                better(RATE, 1.4).than("the loop, aiming at 2x", peer -> peer == LOOP),
+                better(Metric.REDIS_CPU, 2));
+    }
+
+    private static List<Row> shapes() {
+        return List.of(
+                uncontended("own-1", "1 thread, loopback", new SingleCall(EXCLUSIVE, LOOPBACK)),
+                uncontended("own-8", "8 threads, own keys, loopback", ownKeys(EXCLUSIVE, LOOPBACK, 8)),
+                uncontended(
+                        "virtual",
+                        "1,000 virtual threads, own keys, loopback",
+                        ownKeys(EXCLUSIVE, LOOPBACK, 1000).onVirtualThreads()),
+                uncontended("try-fails", "1 thread, a failing `tryAcquire`, loopback", new FailingTry(LOOPBACK)),
+                shape("2x2", "2 x 2 threads, one key, 1 ms hold", contended(EXCLUSIVE, 2, 2, Keys.shared(1), 1, 0)),
+                shape("hold-0", "4 x 8 threads, one key, no hold", contended(EXCLUSIVE, 4, 8, Keys.shared(1), 0, 0)),
+                shape(
+                        "hold-20",
+                        "4 x 16 threads, 16 keys, 20 ms hold",
+                        contended(EXCLUSIVE, 4, 16, Keys.shared(16), 20, 0)),
+                shape(
+                        "skewed",
+                        "4 x 16 threads, 1,000 keys by Zipf's law, 1 ms hold",
+                        contended(EXCLUSIVE, 4, 16, Keys.skewed(1000), 1, 0)));
+    }
+
+    private static Row uncontended(String name, String title, Workload workload) {
+        return new Row(name, title, workload, PLAIN, compared(RATE));
+    }
+
+    private static Row shape(String name, String title, Load load) {
+        return new Row(
+                name, title + ", network", load, EVERYONE, compared(RATE), compared(P99_WAIT), compared(LONGEST_WAIT));
+    }
+
+    private static List<Row> kinds() {
+        List<Subject> multi = List.of(OURS, REDISSON, Subject.REDISSON_GROUP);
+        List<Row> rows = new ArrayList<>(manyAndOne("fenced", "Fenced lock", Mode.FENCED, LOOPBACK, PAIR));
+        rows.addAll(kind("read-write", "Read-write lock, 90% reads", Mode.READ, 1, PAIR));
+        rows.addAll(kind("semaphore", "Semaphore of 4 permits", Mode.SEMAPHORE, 1, PAIR));
+        rows.addAll(kind("multi", "Three names at once", Mode.MULTI, 32, multi));
+        return rows;
+    }
+
+    private static List<Row> kind(String name, String title, Mode mode, int keys, List<Subject> subjects) {
+        List<Row> rows = new ArrayList<>(manyAndOne(name, title, mode, LOOPBACK, subjects));
+        rows.add(new Row(
+                name + "-contended",
+                title + ", 4 x 8 threads, " + (keys == 1 ? "one key" : keys + " keys") + ", 1 ms hold, network",
+                contended(mode, 4, 8, Keys.shared(keys), 1, 0),
+                subjects,
+                better(P99_WAIT, 1),
+                compared(LONGEST_WAIT),
+                compared(RATE)));
+        return rows;
+    }
+
+    private static List<Row> topologies() {
+        List<Row> rows = new ArrayList<>();
+        rows.addAll(manyAndOne("replica", "One acknowledging replica", EXCLUSIVE, Topology.REPLICA, PAIR));
+        rows.addAll(
+                manyAndOne("cluster", "Cluster of three primaries with replicas", EXCLUSIVE, Topology.CLUSTER, PAIR));
+        return rows;
+    }
+
+    private static List<Row> manyAndOne(
+            String name, String title, Mode mode, Topology topology, List<Subject> subjects) {
+        // The count shows that both sides do wait for the replica.
+        Figure waits = shown(Metric.WAIT_COMMANDS);
+        boolean replicated = topology != LOOPBACK;
+        return List.of(
+                new Row(
+                        name + "-64",
+                        title + ", 64 threads, own keys, loopback",
+                        ownKeys(mode, topology, 64),
+                        subjects,
+                        replicated ? List.of(better(RATE, 2), waits) : List.of(better(RATE, 2))),
+                new Row(
+                        name + "-1",
+                        title + ", 1 thread, loopback",
+                        new SingleCall(mode, topology),
+                        subjects,
+                        better(RATE, 1)));
+    }
+
+    private static List<Row> forms() {
+        return List.of(
+                form(Subject.EXECUTE_ASYNC, "`executeAsync`"),
+                form(Subject.ACQUIRE_ASYNC, "`acquireAsync`"),
+                form(Subject.ANNOTATION, "`@RedisLocked`"),
+                form(Subject.METRICS, "The template with metrics"));
+    }
+
+    private static Row form(Subject form, String title) {
+        return new Row(
+                form.label(),
+                title + ", 64 callers, own keys, loopback",
+                ownKeys(EXCLUSIVE, LOOPBACK, 64),
+                List.of(form, OURS),
+                better(RATE, 0.9).than("the plain template", peer -> true));
+    }
+
+    private static List<Row> scale() {
+        List<Subject> ours = List.of(OURS);
+        return List.of(
+                new Row(
+                        "held",
+                        "100,000 locks held for three ttls of 10 s",
+                        new HeldLocks(),
+                        ours,
+                        atMost(Metric.LOST, 0),
+                        atMost(Metric.ADDED_THREADS, 10),
+                        atMost(Metric.HEAP_PER_LOCK, 1000),
+                        atMost(Metric.HEAP_GROWTH, 1.5),
+                        atMost(Metric.TIME_GROWTH, 1.5),
+                        atMost(Metric.RENEWAL_GROWTH, 1.5)),
+                new Row(
+                        "waiters-one",
+                        "10,000 waiters on one name",
+                        new Waiters(10_000, 1),
+                        ours,
+                        atMost(Metric.UNSERVED, 0),
+                        atMost(Metric.ADDED_CONNECTIONS, 0),
+                        atMost(Metric.TRAFFIC_GROWTH, 1.5),
+                        shown(Metric.SERVING_TIME)),
+                new Row(
+                        "waiters-many",
+                        "5,000 waiters on different names",
+                        new Waiters(5000, 5000),
+                        ours,
+                        atMost(Metric.UNSERVED, 0),
+                        atMost(Metric.ADDED_CONNECTIONS, 0),
+                        shown(Metric.SERVING_TIME)),
+                new Row(
+                        "names",
+                        "1,000,000 distinct names, each used once, 64 threads",
+                        new DistinctNames(),
+                        ours,
+                        atMost(Metric.KEYS_LEFT, 0),
+                        atMost(Metric.HEAP_LEFT, 1000),
+                        atMost(Metric.REDIS_MEMORY_LEFT, 1000)));
+    }
+}

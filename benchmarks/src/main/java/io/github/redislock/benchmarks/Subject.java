@@ -1,0 +1,50 @@
+package io.github.redislock.benchmarks;
+
+import java.util.Locale;
+import org.springframework.integration.redis.util.RedisLockRegistry.RedisLockType;
+
+/** What is measured. */
+enum Subject {
+    OURS,
+    ANNOTATION,
+    EXECUTE_ASYNC,
+    ACQUIRE_ASYNC,
+    METRICS,
+    REDISSON,
+    REDISSON_FAIR,
+    REDISSON_GROUP,
+    SI_SPIN,
+    SI_PUBSUB,
+    LOOP;
+
+    Client connect(Address address) {
+        return switch (this) {
+            case OURS -> new TemplateClient(address);
+            case ANNOTATION -> BootClients.annotated(address);
+            case EXECUTE_ASYNC -> AsyncClient.execute(address);
+            case ACQUIRE_ASYNC -> AsyncClient.acquire(address);
+            case METRICS -> BootClients.metered(address);
+            case REDISSON -> new RedissonLocks(address, RedissonLocks.Variant.PLAIN);
+            case REDISSON_FAIR -> new RedissonLocks(address, RedissonLocks.Variant.FAIR);
+            case REDISSON_GROUP -> new RedissonLocks(address, RedissonLocks.Variant.GROUP);
+            case SI_SPIN -> new IntegrationClient(address, RedisLockType.SPIN_LOCK);
+            case SI_PUBSUB -> new IntegrationClient(address, RedisLockType.PUB_SUB_LOCK);
+            case LOOP -> new LoopClient(address);
+        };
+    }
+
+    /**
+     * Whose JVM it runs in. The forms of this library are compared with its template to within a tenth, which is as much
+     * as two JVMs can differ on the same code, so they share one.
+     */
+    Subject host() {
+        return switch (this) {
+            case ANNOTATION, EXECUTE_ASYNC, ACQUIRE_ASYNC, METRICS -> OURS;
+            default -> this;
+        };
+    }
+
+    String label() {
+        return name().toLowerCase(Locale.ROOT).replace('_', '-');
+    }
+}
