@@ -111,18 +111,30 @@ public final class Benchmarks implements AutoCloseable {
         }
     }
 
-    /** At the pace of a network, code would take minutes to get hot, so the warm-up leaves out all delays at first. */
     private void warmUp(Row row, Subject subject) throws IOException {
         Duration slice = Collections.min(List.of(SLICE, options.time));
         long deadline = System.nanoTime() + options.warmUp.toNanos();
-        boolean delayed = row.workload().topology() == Topology.NETWORK;
-        for (boolean hurried : delayed ? List.of(true, false) : List.of(true)) {
-            double compiling;
-            do {
-                compiling = Objects.requireNonNull(
-                        round(row, subject, hurried, slice).get(Metric.COMPILING));
-            } while (compiling > WARM && System.nanoTime() - deadline < 0);
+        // At the pace of a network, code would take minutes to get hot: run it with no delays while it gets faster.
+        if (row.workload().topology() == Topology.NETWORK) {
+            double best = 0;
+            for (int stalls = 0; stalls < 2; ) {
+                Map<Metric, Double> result = round(row, subject, true, slice);
+                if (isOver(result, deadline)) {
+                    break;
+                }
+                double rate = Objects.requireNonNull(result.get(Metric.RATE));
+                stalls = rate > best * 1.05 ? 0 : stalls + 1;
+                best = Math.max(best, rate);
+            }
         }
+        Map<Metric, Double> result;
+        do {
+            result = round(row, subject, !row.workload().timed(), slice);
+        } while (!isOver(result, deadline));
+    }
+
+    private static boolean isOver(Map<Metric, Double> slice, long deadline) {
+        return Objects.requireNonNull(slice.get(Metric.COMPILING)) <= WARM || System.nanoTime() - deadline >= 0;
     }
 
     private Map<Metric, Double> round(Row row, Subject subject, boolean hurried, Duration time) throws IOException {

@@ -22,7 +22,7 @@ final class HeldLocks extends Scale {
         RedisLockOperations locks = locks(round, 0);
         RedisServerCommands server = server(round);
         // Cold code would make the small run slow, and so flatter the large one.
-        hold(locks, server, 10_000, Duration.ofSeconds(1), 4);
+        hold(locks, server, 10_000, Duration.ofSeconds(4), 1);
         Cost small = hold(locks, server, 10_000, TTL, 1);
         Cost large = hold(locks, server, 100_000, TTL, 3);
         return Map.of(
