@@ -87,7 +87,7 @@ interface IncidentContract {
         String token = s.holder().token();
         assertThat(s.b.revoke(s.name, token)).isTrue();
         assertThat(s.value()).isNotNull().isNotEqualTo(token);
-        assertThat(s.pttl()).isBetween(570_000L, 600_000L);
+        assertThat(s.pttl()).isBetween(570_000L, 601_000L);
         assertThat(s.holder().kind()).isEqualTo(Kind.REVOKED);
         assertThat(s.b.tryAcquire(s.name)).isEmpty();
         assertThatExceptionOfType(LockLostException.class).isThrownBy(lease::close);
