@@ -49,6 +49,9 @@ final class Client implements AutoCloseable {
     /** A cold JVM needs this long to load Netty and shake hands, however short the command timeout is. */
     private static final Duration SHORTEST_CONNECT_TIMEOUT = Duration.ofSeconds(2);
 
+    /** Enough to spare Redis most system calls, and few enough that it works on one batch while the next is written. */
+    private static final int COMMANDS_A_FLUSH = 28;
+
     final RedisConfiguration servers;
     final RedisLockSettings settings;
     final long commandTimeout;
@@ -213,9 +216,7 @@ final class Client implements AutoCloseable {
                             // undoing.
                             socket.config().setSoLinger(0);
                         }
-                        channel.pipeline()
-                                .addFirst(new FlushConsolidationHandler(
-                                        FlushConsolidationHandler.DEFAULT_EXPLICIT_FLUSH_AFTER_FLUSHES, true));
+                        channel.pipeline().addFirst(new FlushConsolidationHandler(COMMANDS_A_FLUSH, true));
                         customizer.afterChannelInitialized(channel);
                     }
                 });

@@ -23,14 +23,17 @@ import org.springframework.data.redis.core.RedisTemplate;
  */
 final class TemplateCalls implements RedisConnectionFactory, LettuceConnectionProvider {
     private final Session session;
-    private final long timeoutMillis;
-    private final int database;
+    private final RedisConnection connection;
     private final RedisTemplate<byte[], byte[]> template = new RedisTemplate<>();
 
     TemplateCalls(Session session, long timeout, int database) {
-        this.database = database;
+
         this.session = session;
-        this.timeoutMillis = Clock.millis(timeout);
+        // With no pipeline, transaction or subscription it has no state, so all threads share one and never close it.
+        this.connection = new LettuceConnection(session.connection, this, Clock.millis(timeout), database) {
+            @Override
+            public void close() {}
+        };
         template.setConnectionFactory(this);
         template.setEnableDefaultSerializer(false);
         template.afterPropertiesSet();
@@ -70,7 +73,7 @@ final class TemplateCalls implements RedisConnectionFactory, LettuceConnectionPr
 
     @Override
     public RedisConnection getConnection() {
-        return new LettuceConnection(session.connection, this, timeoutMillis, database);
+        return connection;
     }
 
     @Override
