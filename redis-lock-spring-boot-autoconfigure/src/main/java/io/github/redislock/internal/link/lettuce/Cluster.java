@@ -98,7 +98,7 @@ final class Cluster implements Topology {
         }
         if (awaited
                 || stale
-                || nodes.values().stream().anyMatch(Node::isSuspect)
+                || nodes.values().stream().anyMatch(node -> node.isSuspect() || node.awaitsConfirmation())
                 || ++checks % CHECKS_BETWEEN_REFRESHES == 0) {
             stale = false;
             Futures.when(refresh(1), (done, failure) -> {});
@@ -136,6 +136,11 @@ final class Cluster implements Topology {
             }
         }
         members = List.copyOf(all);
+        // A primary that has been cut off does not know that it was replaced, so its own word counts only if it is
+        // alone.
+        primaries.stream()
+                .filter(primary -> !primary.equals(source) || primaries.size() == 1)
+                .forEach(primary -> node(primary).confirmed());
 
         for (int slot = 0; slot < slots.length(); slot++) {
             Node node = slots.get(slot);

@@ -18,7 +18,7 @@ import java.util.function.Function;
 /** One primary: its connections, and what a heartbeat has learnt about its replicas. */
 final class Node {
     /**
-     * For how long acknowledgement is still asked for after the last replica has gone. Where failover is automatic, that is
+     * For how long, at least, acknowledgement is still asked for after the last replica has gone. Where failover is automatic, that is
      * how one begins, and this primary goes on taking writes that the new one will never see.
      */
     private static final long FAILOVER_GRACE = TimeUnit.SECONDS.toNanos(3);
@@ -34,7 +34,8 @@ final class Node {
     /** Negative until the server has been asked. */
     private volatile int replicas = -1;
 
-    private volatile long graceEnd = System.nanoTime();
+    private volatile long graceEnd;
+    private volatile boolean inGrace;
     private volatile boolean infoRefused;
     private volatile boolean waitRefused;
     private volatile boolean suspect;
@@ -88,7 +89,7 @@ final class Node {
 
     /** How many replicas must acknowledge a write. */
     int required() {
-        int listed = replicas < 0 || System.nanoTime() - graceEnd < 0 ? 1 : replicas;
+        int listed = replicas < 0 || inGrace ? 1 : replicas;
         return client.settings.replicaAck().required(waitRefused ? 0 : listed);
     }
 
@@ -100,6 +101,17 @@ final class Node {
         }
         client.warnings.waitRefused();
         return true;
+    }
+
+    /** Those who decide failovers have just named this node as the primary. Only that ends the grace. */
+    void confirmed() {
+        if (inGrace && System.nanoTime() - graceEnd >= 0) {
+            inGrace = false;
+        }
+    }
+
+    boolean awaitsConfirmation() {
+        return inGrace;
     }
 
     /** Whether the last sign was that this is not a working primary. */
@@ -165,6 +177,7 @@ final class Node {
         int listed = info.onlineReplicas();
         if (failsOver && listed == 0 && replicas > 0) {
             graceEnd = System.nanoTime() + FAILOVER_GRACE;
+            inGrace = true;
         }
         replicas = listed;
         suspect = info.isReplica();

@@ -95,6 +95,7 @@ final class SinglePrimary implements Topology {
     private Node use(Address address) {
         Node old = primary;
         if (old != null && old.address.equals(address)) {
+            old.confirmed();
             return old;
         }
         Node node = new Node(client, address, sentinel);
