@@ -2,17 +2,12 @@ package io.github.redislock.internal.scope;
 
 import io.github.redislock.Lease;
 import io.github.redislock.LockLostException;
-import io.github.redislock.LockUnavailableException;
 import io.github.redislock.internal.Checks;
-import io.github.redislock.internal.lease.Tenure;
 import io.github.redislock.internal.monitor.LockObserver;
-import io.github.redislock.internal.store.LockKey;
 import io.github.redislock.internal.store.Mode;
 import io.github.redislock.internal.time.Futures;
-import java.util.AbstractList;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
@@ -143,48 +138,12 @@ public final class ScopedLease implements Lease {
             throw new IllegalStateException("This lease has " + parts.length
                     + " names, each with its own fencing token: call fencingToken(name)");
         }
-        return fencingToken(parts[0].tenure);
+        return Fencing.token(scopes, this, mode, parts[0].tenure);
     }
 
     @Override
     public long fencingToken(String name) {
-        List<LockKey> keys = new AbstractList<>() {
-            @Override
-            public LockKey get(int index) {
-                return parts[index].tenure.key();
-            }
-
-            @Override
-            public int size() {
-                return parts.length;
-            }
-        };
-        LockKey key = new LockKey(keys.get(0).prefix(), Checks.name(name));
-        int index = Collections.binarySearch(keys, key);
-        if (index < 0) {
-            throw new IllegalArgumentException(key + " is not one of this lease's names");
-        }
-        return fencingToken(parts[index].tenure);
-    }
-
-    private long fencingToken(Tenure tenure) {
-        if (!mode.isExclusive()) {
-            throw new IllegalStateException("Lock " + tenure.key() + " is held in " + mode
-                    + " mode; only an exclusive lock has a fencing token");
-        }
-        if (tenure.fence() != 0) {
-            return tenure.fence();
-        }
-        ensureHeld();
-        CompletableFuture<Long> drawn = tenure.drawFence(scopes.clock.now() + scopes.commandTimeout);
-        Futures.await(drawn, scopes.commandTimeout, false);
-        if (tenure.fence() != 0) {
-            return tenure.fence();
-        }
-        ensureHeld();
-        Throwable cause = drawn.handle((token, failure) -> failure).getNow(null);
-        throw new LockUnavailableException(
-                tenure.key().name(), "Redis gave no fencing token for lock " + tenure.key(), cause);
+        return Fencing.token(scopes, this, mode, Fencing.named(parts, name));
     }
 
     @Override
