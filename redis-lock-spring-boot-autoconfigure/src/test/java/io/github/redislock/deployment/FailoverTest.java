@@ -4,9 +4,13 @@ import static io.github.redislock.contract.Waits.eventually;
 import static io.github.redislock.contract.Waits.until;
 import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofMinutes;
+import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.github.redislock.Lease;
+import io.github.redislock.LockUnavailableException;
 import io.github.redislock.RedisLockTemplate;
 import io.github.redislock.contract.Waits;
 import io.github.redislock.fixtures.Proxy;
@@ -52,15 +56,27 @@ class FailoverTest extends Deployment {
     @Test
     void aFailoverIsFollowedThoughTheSocketsToTheSentinelsAreHalfOpen() {
         SentinelGroup group = managed(SentinelGroup.start());
-        List<Proxy> network = group.sentinels().stream()
-                .map(sentinel -> managed(Proxy.to(sentinel.port())))
-                .toList();
-        RedisSentinelConfiguration sentinels = new RedisSentinelConfiguration().master(SentinelGroup.NAME);
-        network.forEach(proxy -> sentinels.sentinel(RedisServer.HOST, proxy.port()));
-        RedisLockTemplate locks = connected(managed(client.to(sentinels)));
+        List<Proxy> network = proxiesTo(group);
+        RedisLockTemplate locks = through(network);
         network.forEach(Proxy::blackholeExisting);
         assertLocksOn(group.killPrimary(), locks, "next");
         network.forEach(Proxy::cut);
+    }
+
+    @Test
+    void aPrimaryThatLostItsReplicaIsNotTrustedWhileTheSentinelsAreOutOfReach() {
+        assumeTrue(client != Client.REDISSON, "Redisson does not say when it last heard from a sentinel");
+        SentinelGroup group = managed(SentinelGroup.start());
+        List<Proxy> network = proxiesTo(group);
+        RedisLockTemplate locks = through(network);
+        network.forEach(proxy -> proxy.refuse(true));
+        network.forEach(Proxy::cut);
+        // To the instance, this looks just like the replica's promotion.
+        group.replica().kill();
+        assertThatExceptionOfType(LockUnavailableException.class)
+                .isThrownBy(() -> locks.lock("next").waitUpTo(ofSeconds(6)).acquire());
+        network.forEach(proxy -> proxy.refuse(false));
+        assertLocksOn(group.primary(), locks, "next");
     }
 
     @Test
@@ -104,6 +120,18 @@ class FailoverTest extends Deployment {
         assertLocksOn(redis, locks, "next");
         assertOutlived(held, redis);
         network.cut();
+    }
+
+    private List<Proxy> proxiesTo(SentinelGroup group) {
+        return group.sentinels().stream()
+                .map(sentinel -> managed(Proxy.to(sentinel.port())))
+                .toList();
+    }
+
+    private RedisLockTemplate through(List<Proxy> network) {
+        RedisSentinelConfiguration sentinels = new RedisSentinelConfiguration().master(SentinelGroup.NAME);
+        network.forEach(proxy -> sentinels.sentinel(RedisServer.HOST, proxy.port()));
+        return connected(managed(client.to(sentinels)));
     }
 
     private static void assertLocksOn(RedisServer server, RedisLockTemplate locks, String name) {

@@ -30,6 +30,7 @@ final class JedisSentinelRoute extends Route {
     private final List<Sentinel> sentinels;
     private final Map<Address, Route> servers = new ConcurrentHashMap<>();
     private volatile Address primary;
+    private volatile long lastAnswer = System.nanoTime();
 
     /** Blocks until a sentinel has answered. */
     JedisSentinelRoute(
@@ -72,14 +73,23 @@ final class JedisSentinelRoute extends Route {
         sentinels.stream().filter(s -> !s.busy.getAndSet(true)).forEach(s -> workers.run(() -> hear(s)));
     }
 
+    @Override
+    boolean confirmedSince(long time) {
+        return lastAnswer - time >= 0;
+    }
+
     private void hear(Sentinel sentinel) {
         try {
             sentinel.latest = sentinel.ask();
         } catch (Exception outOfReach) {
             sentinel.latest = null;
         }
+        boolean answered = sentinel.latest != null;
         sentinel.busy.set(false);
         followNewestAnswer();
+        if (answered) {
+            lastAnswer = System.nanoTime();
+        }
     }
 
     private synchronized void followNewestAnswer() {

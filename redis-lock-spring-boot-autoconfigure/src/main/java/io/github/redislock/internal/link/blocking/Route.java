@@ -73,6 +73,11 @@ class Route {
     /** Does not block. Called at each heartbeat. */
     void poll(Workers workers) {}
 
+    /** Does not block. Whether those who decide failovers have named the primaries since this {@code nanoTime}. */
+    boolean confirmedSince(long time) {
+        return System.nanoTime() - time >= 0;
+    }
+
     /** Learns the primaries anew after a failure, unless the client sees to that itself. */
     void refresh() {}
 

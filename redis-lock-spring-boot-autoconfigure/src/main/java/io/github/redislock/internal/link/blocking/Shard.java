@@ -79,7 +79,7 @@ final class Shard {
                 graceEnd = System.nanoTime() + FAILOVER_GRACE.toNanos();
             }
             boolean sameServer = seen.field("run_id").equals(lastWithReplica.field("run_id"));
-            info = sameServer && System.nanoTime() - graceEnd < 0 ? lastWithReplica : seen;
+            info = sameServer && !route.confirmedSince(graceEnd) ? lastWithReplica : seen;
         } else if (Errors.isRefusal(error) && !Errors.mentions(error, "NOAUTH")) {
             context.warnings().infoRefused();
             info = ServerInfo.UNKNOWN;
