@@ -21,6 +21,9 @@ final class AllOf {
     /** How many to try after a wait. It grows with each clean round, so busy names cost no more than a linear amount. */
     private static final int CAUTIOUS_WINDOW = 16;
 
+    /** So few are awaited in turn after a wait: they are likely busy too, and a try would only lengthen the holding. */
+    private static final int FEW = 2;
+
     private final Queues queues;
     private final List<LockKey> keys;
     private final Request request;
@@ -106,7 +109,12 @@ final class AllOf {
         Futures.when(next, (outcome, cancellation) -> {
             if (outcome instanceof Outcome.Granted granted) {
                 taken.addAll(granted.tenures());
-                tryNext(CAUTIOUS_WINDOW);
+                int left = keys.size() - taken.size();
+                if (left > 0 && left <= FEW && queues.clock.now() < request.waitEnd()) {
+                    awaitNext();
+                } else {
+                    tryNext(CAUTIOUS_WINDOW);
+                }
             } else if (outcome != null) {
                 fail(outcome);
             } else {
