@@ -59,20 +59,21 @@ public final class LockKey implements Comparable<LockKey> {
         for (byte b : bytes) {
             crc = update(crc, b);
         }
+        int goal = rewind(crc);
         for (int i = 1; i < count; i++) {
-            keys[i] = companion(COMPANIONS[i - 1], crc);
+            keys[i] = companion(COMPANIONS[i - 1], crc, goal);
         }
         return keys;
     }
 
-    private byte[] companion(byte letter, int crc) {
+    private byte[] companion(byte letter, int crc, int goal) {
         byte[] key = Arrays.copyOf(bytes, bytes.length + 4);
         key[bytes.length] = (byte) 0xFF;
         key[bytes.length + 1] = letter;
         int stem = update(update(crc, (byte) 0xFF), letter);
         // A slot is the low 14 bits, so there are four answers. One with a '}' could close a brace in the name.
         for (int high = 0; ; high += 0x4000) {
-            int suffix = stem ^ rewind(crc ^ high);
+            int suffix = stem ^ (high == 0 ? goal : rewind(crc ^ high));
             key[bytes.length + 2] = (byte) (suffix >> 8);
             key[bytes.length + 3] = (byte) suffix;
             if (key[bytes.length + 2] != '}' && key[bytes.length + 3] != '}') {

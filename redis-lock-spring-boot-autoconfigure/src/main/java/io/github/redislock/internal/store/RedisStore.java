@@ -22,6 +22,7 @@ public final class RedisStore implements LockStore {
     private static final int LOCK_ONLY = 1;
     private static final int WITH_QUEUE = 4;
     private static final int WITH_FENCE = 5;
+    private static final byte[] ZERO = number(0);
     private static final byte[] PLACE_MILLIS = millis(PLACE_LIFE);
 
     private final Link link;
@@ -193,11 +194,11 @@ public final class RedisStore implements LockStore {
     }
 
     private static byte[] limit(Token token) {
-        return number(token.mode().limit());
+        return token.mode().isExclusive() ? ZERO : number(token.mode().limit());
     }
 
     private static byte[] millis(long nanos) {
-        return number(Clock.millis(nanos));
+        return nanos == 0 ? ZERO : number(Clock.millis(nanos));
     }
 
     private static byte[] number(long number) {

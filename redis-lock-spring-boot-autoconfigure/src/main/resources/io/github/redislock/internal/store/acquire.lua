@@ -3,11 +3,17 @@
 -- ARGV: value, limit, ttl, attempt (0 takes no place), life of a place, local waiters, channel.
 -- Returns {1, the lock's value, fencing token or 0} or {0, the lock's value, its ttl}.
 --#include hold
---#include queue
---#include token
 
 local value, limit, ttl = ARGV[1], tonumber(ARGV[2]), tonumber(ARGV[3])
 local function queued() return KEYS[2] and redis.call('EXISTS', KEYS[2]) == 1 end
+
+-- A free lock that nobody waits for is the common case, and needs none of the rest.
+if not held and not KEYS[5] and not queued() then
+  take(value, limit, ttl)
+  return {1, limit == 0 and held or value, 0}
+end
+--#include queue
+--#include token
 
 -- A holder's expiry wakes nobody, so any attempt on a shared hold moves the queue on.
 if held and limit ~= 0 and queued() then advance() end

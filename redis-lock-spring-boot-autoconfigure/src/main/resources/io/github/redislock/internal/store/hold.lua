@@ -66,10 +66,11 @@ local function take(value, limit, ttl)
     redis.call('SET', KEYS[1], held, 'PX', int(ttl))
     return
   end
-  if not held then
-    held = marker(limit) .. string.sub(value, 1, 36)
-    redis.call('SET', KEYS[1], held, 'PX', int(ttl))
-    redis.call('DEL', KEYS[4])
-  end
-  extend(value, limit, ttl)
+  if held then return extend(value, limit, ttl) end
+  local life = int(ttl)
+  held = marker(limit) .. string.sub(value, 1, 36)
+  redis.call('SET', KEYS[1], held, 'PX', life)
+  redis.call('DEL', KEYS[4])
+  redis.call('ZADD', KEYS[4], int(now() + ttl), value)
+  redis.call('PEXPIRE', KEYS[4], life)
 end

@@ -5,12 +5,22 @@
 --#include hold
 
 local value, limit, rest = ARGV[1], tonumber(ARGV[2]), tonumber(ARGV[3])
-local mine = holds(value, limit)
+local mine
+if limit == 0 then
+  mine = holds(value, limit)
+else
+  mine = marked(limit) and redis.call('ZREM', KEYS[4], value) == 1
+end
 
 -- A resting hold gets a new value, so that a renewal still on its way cannot lengthen it.
 if mine and limit ~= 0 then
-  redis.call('ZREM', KEYS[4], value)
-  if rest > 0 then extend('resting|' .. value, limit, rest) else expire_with_last_holder() end
+  if rest > 0 then
+    extend('resting|' .. value, limit, rest)
+  elseif redis.call('EXISTS', KEYS[2], KEYS[4]) == 0 then
+    return {redis.call('DEL', KEYS[1])}
+  else
+    expire_with_last_holder()
+  end
 elseif mine then
   redis.call('DEL', KEYS[1])
   held = rest > 0 and 'resting|' .. held
