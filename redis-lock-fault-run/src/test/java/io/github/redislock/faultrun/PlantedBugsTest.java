@@ -26,7 +26,7 @@ class PlantedBugsTest {
     @Test
     void aReleaseWithNoOwnerCheck() throws IOException {
         Build build = new Shadow(directory)
-                .script("store/release.lua", "mine = holds(value, limit)", "mine = held")
+                .script("store/release.lua", "mine = sole(value)", "mine = held")
                 .build();
 
         assertTwoHolders("no-owner-check", Topology.STANDALONE, 1, build);

@@ -49,6 +49,16 @@ interface HoldAtLeastContract {
     }
 
     @Scenario
+    default void restingPermitKeepsOnlyItsOwnPlace(Scene s) {
+        s.a.semaphore(s.name, 2).holdAtLeast(ofSeconds(4)).run(permit -> {});
+        assertThat(s.b.semaphore(s.name, 1).tryAcquire()).isEmpty();
+        try (Lease second = s.b.semaphore(s.name, 2).tryAcquire().orElseThrow()) {
+            assertThat(s.a.semaphore(s.name, 2).tryAcquire()).isEmpty();
+        }
+        assertThat(s.a.tryAcquire(s.name)).isEmpty();
+    }
+
+    @Scenario
     default void holdAtLeastCountsFromTheAcquire(Scene s) throws Exception {
         s.a.lock(s.name).holdAtLeast(MOMENT).run(lease -> Thread.sleep(2 * MOMENT.toMillis()));
         assertThat(s.value()).isNull();

@@ -105,6 +105,17 @@ interface IncidentContract {
     }
 
     @Scenario
+    default void revokeStopsEveryReader(Scene s) {
+        List<Lease> readers = Stream.of(s.a, s.b)
+                .map(locks -> locks.readLock(s.name).ttl(SHORT_TTL).acquire())
+                .toList();
+        assertThat(s.b.revoke(s.name, s.holder().token())).isTrue();
+        s.b.run(s.name, next -> assertThat(readers).noneMatch(Lease::isHeld));
+        readers.forEach(
+                reader -> assertThatExceptionOfType(LockLostException.class).isThrownBy(reader::close));
+    }
+
+    @Scenario
     default void revokeGivesAKeyWithNoTtlTheConfiguredOne(Scene s) {
         s.store.set(s.key, "stuck");
         assertThat(s.b.revoke(s.name, "stuck")).isTrue();

@@ -112,6 +112,18 @@ interface ReadLockContract {
     }
 
     @Scenario
+    default void firstReaderGoesOnRenewingOnceASecondHasJoined(Scene s) throws Exception {
+        try (Lease first = s.a.readLock(s.name).ttl(SHORT_TTL).acquire()) {
+            assertThat(s.value()).matches("[0-9a-f-]{36}\\|read\\|.*");
+            s.b.readLock(s.name).run(second -> assertThat(s.value()).startsWith("redis-lock:read:"));
+            throughout(
+                    SHORT_TTL.plus(MOMENT),
+                    () -> assertThat(s.b.tryAcquire(s.name)).isEmpty());
+        }
+        assertThat(s.store.keys(s.key)).isEmpty();
+    }
+
+    @Scenario
     default void markerLastsAsLongAsItsLongestReader(Scene s) {
         Lease longest = s.a.readLock(s.name).ttl(ofMinutes(10)).acquire();
         try (Lease shorter = s.b.readLock(s.name).acquire()) {

@@ -8,6 +8,7 @@ import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.redislock.Lease;
+import io.github.redislock.RedisLock;
 import io.github.redislock.RedisLockTemplate;
 import io.github.redislock.contract.Task;
 import io.github.redislock.fixtures.RedisCluster;
@@ -61,23 +62,22 @@ class ClusterSlotsTest extends Deployment {
         RedisLockTemplate locks = connected(managed(client.to(cluster)));
         Lease exclusive = locks.lock("{stuck}exclusive").ttl(ofMillis(1500)).acquire();
         Lease read = locks.readLock("{stuck}read").ttl(ofMillis(1500)).acquire();
+        RedisLock permits = locks.semaphore("{stuck}permits", 2).ttl(ofMillis(1500));
+        List<Lease> leases = List.of(exclusive, read, permits.acquire(), permits.acquire());
         int slot = cluster.slotOf("{stuck}");
         RedisServer to = nextPrimary(slot);
         cluster.beginMove(slot, to);
         try {
-            // There are three keys, so the read lock's two are apart at one of these stops at least.
-            for (int moved = 0; moved < 2; moved++) {
+            // There are four keys, so the semaphore's two are apart at one of these stops at least.
+            for (int moved = 0; moved < 3; moved++) {
                 assertThat(cluster.moveKey(slot, to)).isTrue();
-                throughout(
-                        ofMillis(1700),
-                        () -> assertThat(List.of(exclusive, read)).allMatch(Lease::isHeld));
+                throughout(ofMillis(1700), () -> assertThat(leases).allMatch(Lease::isHeld));
             }
             assertThat(exclusive.fencingToken()).isPositive();
         } finally {
             cluster.finishMove(slot, to);
         }
-        exclusive.close();
-        read.close();
+        leases.forEach(Lease::close);
     }
 
     @Test

@@ -48,6 +48,29 @@ class FairnessTest extends OwnServer {
     }
 
     @Scenario
+    void lockAllQueuesForALaterNameByWhenItsCallBegan() throws Exception {
+        RedisLockTemplate holder = direct();
+        RedisLockTemplate several = direct();
+        RedisLockTemplate single = direct();
+        List<String> served = new CopyOnWriteArrayList<>();
+        Lease first = holder.acquire("a");
+        Lease second = holder.acquire(NAME);
+        Future<Boolean> earlier =
+                several.lockAll(List.of("a", NAME)).executeAsync(lease -> completedFuture(served.add("earlier")));
+        until("it waits for a", () -> holder.holder("a").orElseThrow().waiting() == 1);
+        // Its age is reckoned at the sender, so the time that the request travels counts against it.
+        Thread.sleep(1000);
+        Future<Boolean> later = single.lock(NAME).executeAsync(lease -> completedFuture(served.add("later")));
+        awaitQueued(holder, 1);
+        first.close();
+        awaitQueued(holder, 2);
+        second.close();
+        result(earlier);
+        result(later);
+        assertThat(served).containsExactly("earlier", "later");
+    }
+
+    @Scenario
     void busyInstanceDoesNotStarveAnother() throws Exception {
         RedisLockTemplate busy = direct();
         RedisLockTemplate other = direct();

@@ -80,7 +80,7 @@ final class MemoryStore implements LockStore {
     }
 
     @Override
-    public CompletableFuture<Answer> acquire(Token token, long ttl, int attempt, int waiting, boolean fenced) {
+    public CompletableFuture<Answer> acquire(Token token, long ttl, @Nullable Place place, boolean fenced) {
         return step(() -> prolong(token, ttl) || take(token, ttl)
                 ? new Answer(true, token.value(), fenced ? nextFence() : 0, -1)
                 : new Answer(false, describe(token.key()).map(LockHolder::token).orElse(ELSEWHERE), 0, -1));
@@ -194,12 +194,10 @@ final class MemoryStore implements LockStore {
             return Optional.of(Values.describe(ELSEWHERE, ELSEWHERE, -1, 1, 0));
         }
         Map<String, Holder> holders = holders(key);
-        return holders.entrySet().stream().findAny().map(entry -> {
-            Mode mode = entry.getValue().mode();
-            String value =
-                    mode.isExclusive() ? entry.getKey() : mode.isRead() ? "redis-lock:read:" : "redis-lock:permits:";
-            return Values.describe(value, entry.getKey(), entry.getValue().left() / 1_000_000, holders.size(), 0);
-        });
+        return holders.entrySet().stream()
+                .findAny()
+                .map(entry -> Values.describe(
+                        entry.getKey(), entry.getKey(), entry.getValue().left() / 1_000_000, holders.size(), 0));
     }
 
     private long nextFence() {

@@ -122,7 +122,9 @@ final class Taking {
         long now = engine.clock.now();
         Request request = new Request(
                 terms, Thread.currentThread(), now, now + wait, now + wait + engine.commandTimeout, wantsHolder);
-        return engine.queues.acquire(missing, request, mayBlock);
+        return missing.size() == 1
+                ? engine.queues.acquire(missing.get(0), request, mayBlock)
+                : engine.queues.acquireAll(missing, request, engine.scopes.holdsAny());
     }
 
     private ScopedLease lease(@Nullable Holding[] parts, List<Tenure> tenures) {

@@ -44,9 +44,13 @@ final class AllOf {
                 terms.mode(), terms.ttl(), true, terms.atLeast(), Clock.FOREVER, terms.retryInterval(), terms.fenced());
     }
 
-    CompletableFuture<Outcome> start() {
+    CompletableFuture<Outcome> start(boolean nested) {
         Futures.when(result, (outcome, cancellation) -> cancelAwaited());
-        tryNext(keys.size());
+        if (nested) {
+            tryNext(keys.size());
+        } else {
+            queues.lobby.enter(keys, request, result, () -> tryNext(keys.size()));
+        }
         return result;
     }
 
@@ -94,13 +98,15 @@ final class AllOf {
     }
 
     private void awaitNext() {
+        long now = queues.clock.now();
         Request patient = new Request(
                 interim,
                 request.thread(),
-                queues.clock.now(),
+                now,
                 request.waitEnd(),
                 request.deadline(),
-                request.wantsHolder());
+                request.wantsHolder(),
+                now - request.start());
         CompletableFuture<Outcome> next = queues.acquire(keys.get(taken.size()), patient, false);
         awaited = next;
         if (result.isDone()) {

@@ -6,6 +6,7 @@ import io.github.redislock.internal.lease.Keeper;
 import io.github.redislock.internal.lease.Terms;
 import io.github.redislock.internal.store.LockStore;
 import io.github.redislock.internal.store.LockStore.Answer;
+import io.github.redislock.internal.store.LockStore.Place;
 import io.github.redislock.internal.store.Token;
 import io.github.redislock.internal.time.Clock;
 import io.github.redislock.internal.time.Futures;
@@ -44,6 +45,7 @@ final class Claim extends Chain.Element<Claim> {
     private long sentAt;
     private boolean needsAcknowledgement;
     private boolean placed;
+    private boolean metOthers;
     private boolean leftTraces;
     private boolean failedBefore;
     private boolean ended;
@@ -64,6 +66,11 @@ final class Claim extends Chain.Element<Claim> {
         return placed;
     }
 
+    /** Whether the lock was won with signs that other instances want it too. */
+    boolean metOthers() {
+        return metOthers;
+    }
+
     /** Whether a request from before this time is still under way. */
     boolean isOutSince(long time) {
         return !isIdle() && sentAt <= time;
@@ -75,7 +82,7 @@ final class Claim extends Chain.Element<Claim> {
 
     /** Makes the first attempt: a plain {@code SET}, unless that is bound to fail or cannot do the job. */
     void start(boolean contended, boolean mayBlock) {
-        if (contended || !terms.mode().isExclusive() || terms.fenced()) {
+        if (contended || maker.seniority() > 0 || !terms.mode().isExclusive() || terms.fenced()) {
             attempt();
             return;
         }
@@ -97,11 +104,10 @@ final class Claim extends Chain.Element<Claim> {
             placed = true;
             queues.placed.put(token.id(), this);
         }
-        int named = join ? attempt : 0;
-        int waiters = line.waitersBehind(this);
+        Place place = join ? new Place(attempt, line.waitersBehind(this), maker.seniority()) : null;
         boolean fenced = line.headTerms().fenced();
         queue.later(() -> Futures.when(
-                queues.store.acquire(token, terms.firstTtl(), named, waiters, fenced),
+                queues.store.acquire(token, terms.firstTtl(), place, fenced),
                 (answer, failure) -> queue.step(() -> answered(answer, failure))));
     }
 
@@ -168,6 +174,7 @@ final class Claim extends Chain.Element<Claim> {
     /** Redis has the token as a holder, for {@code life} from no earlier than the latest attempt. */
     private void accept(@Nullable String value, long fence, long life, boolean provisional) {
         long deadline = Keeper.validUntil(sentAt, life);
+        metOthers = placed && (provisional || attempt > 1 || (value != null && !terms.fenced()));
         Token held = value == null ? token : new Token(token.key(), token.mode(), value);
         boolean ample = deadline - queues.clock.now() > life / 2 && !(provisional && terms.atLeast() > 0);
         if (ample && !needsAcknowledgement && !queues.store.needsAcknowledgement(queue.key)) {

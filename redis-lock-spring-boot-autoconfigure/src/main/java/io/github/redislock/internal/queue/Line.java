@@ -139,7 +139,7 @@ final class Line {
     void won(Claim claim, Hold hold, long fence) {
         answered();
         claims.remove(claim);
-        queue.won(hold, claim.isPlaced());
+        queue.won(hold, claim.metOthers());
         serveHead(hold, fence);
     }
 

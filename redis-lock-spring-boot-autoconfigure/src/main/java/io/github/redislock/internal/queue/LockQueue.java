@@ -102,9 +102,9 @@ final class LockQueue implements Hold.Owner {
         withLine(waiting -> waiting.failAll(shuttingDown()));
     }
 
-    void won(Hold hold, boolean afterWaiting) {
+    void won(Hold hold, boolean metOthers) {
         holds.add(hold);
-        contended = afterWaiting;
+        contended = metOthers;
         later(hold::start);
     }
 

@@ -27,6 +27,7 @@ public final class Queues {
     final long maxTurn;
     final long commandTimeout;
     final LongAdder waiting = new LongAdder();
+    final Lobby lobby = new Lobby(this);
 
     /** Claims that were given up while an attempt was under way, and are still to be undone. */
     final LongAdder unsettled = new LongAdder();
@@ -51,16 +52,20 @@ public final class Queues {
     }
 
     /**
-     * Takes all of the keys, which are sorted and distinct, or none. The future fails only by being cancelled, which gives
-     * up the wait.
+     * Takes all of the keys, which are sorted and distinct, or none. Cancelling gives up the wait.
+     *
+     * @param nested whether the caller holds other locks, which earlier calls may be waiting for
+     */
+    public CompletableFuture<Outcome> acquireAll(List<LockKey> keys, Request request, boolean nested) {
+        return new AllOf(this, keys, request).start(nested);
+    }
+
+    /**
+     * Takes one key. The future fails only by being cancelled, which gives up the wait.
      *
      * @param mayBlock whether the first attempt may use this thread
      */
-    public CompletableFuture<Outcome> acquire(List<LockKey> keys, Request request, boolean mayBlock) {
-        return keys.size() == 1 ? acquire(keys.get(0), request, mayBlock) : new AllOf(this, keys, request).start();
-    }
-
-    CompletableFuture<Outcome> acquire(LockKey key, Request request, boolean mayBlock) {
+    public CompletableFuture<Outcome> acquire(LockKey key, Request request, boolean mayBlock) {
         Waiter waiter = new Waiter(request);
         enqueue(key, waiter, mayBlock);
         return waiter.outcome;
@@ -85,6 +90,7 @@ public final class Queues {
         refusing = refuse;
         if (refuse) {
             byKey.values().forEach(LockQueue::refuseWaiters);
+            lobby.clear();
         }
     }
 

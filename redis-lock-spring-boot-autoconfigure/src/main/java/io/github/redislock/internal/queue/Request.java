@@ -8,5 +8,12 @@ import io.github.redislock.internal.lease.Terms;
  * @param waitEnd when to stop waiting for a holder
  * @param deadline when to stop waiting for Redis
  * @param wantsHolder whether a busy outcome should name the holder, even at the cost of a round trip
+ * @param seniority for how long the call has waited for other names, which counts towards its place in Redis
  */
-public record Request(Terms terms, Thread thread, long start, long waitEnd, long deadline, boolean wantsHolder) {}
+public record Request(
+        Terms terms, Thread thread, long start, long waitEnd, long deadline, boolean wantsHolder, long seniority) {
+
+    public Request(Terms terms, Thread thread, long start, long waitEnd, long deadline, boolean wantsHolder) {
+        this(terms, thread, start, waitEnd, deadline, wantsHolder, 0);
+    }
+}

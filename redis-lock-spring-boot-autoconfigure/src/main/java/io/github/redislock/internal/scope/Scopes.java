@@ -80,6 +80,11 @@ public final class Scopes {
         return parts;
     }
 
+    /** Whether a scope or a transaction of this thread has a lock. */
+    public boolean holdsAny() {
+        return !holdings.get().isEmpty();
+    }
+
     /** Undoes {@link #reenter} when the other keys could not be had. */
     public void retreat(@Nullable Holding[] parts, Use use) {
         for (Holding part : parts) {

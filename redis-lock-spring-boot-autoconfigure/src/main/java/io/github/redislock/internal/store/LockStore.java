@@ -18,13 +18,8 @@ public interface LockStore extends AutoCloseable {
     /** {@code SET NX}. */
     CompletableFuture<Boolean> set(LockKey key, String value, long ttl, boolean mayBlock);
 
-    /**
-     * Takes the lock, or finds that the token has it and resets its ttl, or else keeps a place in the queue.
-     *
-     * @param attempt what a grant to this place will name; 0 takes no place
-     * @param waiters how many callers the place stands for
-     */
-    CompletableFuture<Answer> acquire(Token token, long ttl, int attempt, int waiters, boolean fenced);
+    /** Takes the lock, or finds that the token has it and resets its ttl, or else keeps the place, if one is given. */
+    CompletableFuture<Answer> acquire(Token token, long ttl, @Nullable Place place, boolean fenced);
 
     /** Compare-and-extend, acknowledged by replicas where that is needed. */
     CompletableFuture<Boolean> extend(Token token, long ttl);
@@ -67,11 +62,20 @@ public interface LockStore extends AutoCloseable {
     /**
      * What an attempt found.
      *
-     * @param value the lock's value; null when {@code SET} failed, which does not tell
+     * @param value the lock's value, or null from a plain {@code SET}, which does not tell
      * @param fence the fencing token, or 0
      * @param ttlMillis what is left of a busy lock's life; negative if unknown or endless
      */
     record Answer(boolean taken, @Nullable String value, long fence, long ttlMillis) {}
+
+    /**
+     * A place in the lock's queue.
+     *
+     * @param attempt what a grant to it will name
+     * @param waiters how many callers it stands for
+     * @param seniority how much earlier than now it counts as having arrived
+     */
+    record Place(int attempt, int waiters, long seniority) {}
 
     interface Grants {
         /** Redis gave the lock, with this value, to the place that this attempt left. The message may be late. */

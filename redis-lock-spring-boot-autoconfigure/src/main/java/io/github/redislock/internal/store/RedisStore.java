@@ -16,6 +16,7 @@ import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** The protocol's steps as Redis commands and scripts. */
 public final class RedisStore implements LockStore {
@@ -47,50 +48,77 @@ public final class RedisStore implements LockStore {
     }
 
     @Override
-    public CompletableFuture<Answer> acquire(Token token, long ttl, int attempt, int waiters, boolean fenced) {
-        Call call = new Call(
-                Scripts.ACQUIRE,
-                token.key().keys(fenced ? WITH_FENCE : WITH_QUEUE),
-                bytes(token.value()),
-                limit(token),
-                millis(ttl),
-                number(attempt),
+    public CompletableFuture<Answer> acquire(Token token, long ttl, @Nullable Place place, boolean fenced) {
+        byte[][] args = {bytes(token.value()), limit(token), millis(ttl)};
+        if (place != null) {
+            args = new byte[][] {
+                args[0],
+                args[1],
+                args[2],
                 PLACE_MILLIS,
-                number(waiters),
-                channel);
-        return eval(
-                call,
-                token.mode().isExclusive(),
-                reply -> isOne(reply)
-                        ? new Answer(true, text(reply.get(1)), (Long) reply.get(2), -1)
-                        : new Answer(false, text(reply.get(1)), 0, (Long) reply.get(2)));
+                number(place.seniority() / 1000),
+                number(place.attempt()),
+                number(place.waiters()),
+                channel
+            };
+        }
+        Call call = new Call(Scripts.ACQUIRE, token.key().keys(fenced ? WITH_FENCE : WITH_QUEUE), args);
+        return eval(call, token.mode().isExclusive(), RedisStore::answer);
+    }
+
+    private static Answer answer(List<Object> reply) {
+        if (reply.size() == 1) {
+            return new Answer(true, null, 0, -1);
+        }
+        return isOne(reply)
+                ? new Answer(true, text(reply.get(1)), (Long) reply.get(2), -1)
+                : new Answer(false, text(reply.get(1)), 0, (Long) reply.get(2));
     }
 
     @Override
     public CompletableFuture<Boolean> extend(Token token, long ttl) {
-        byte[][] keys = token.key().keys(token.mode().isExclusive() ? LOCK_ONLY : WITH_QUEUE);
-        return link.evalAcknowledged(new Call(Scripts.EXTEND, keys, bytes(token.value()), limit(token), millis(ttl)))
-                .exceptionallyCompose(failure -> keys.length > 1 && Errors.mentions(failure, "TRYAGAIN")
-                        ? extendPart(token, ttl, keys[3], "holders")
-                                .thenCompose(reply -> isOne(reply)
-                                        ? extendPart(token, ttl, keys[0], "lock")
-                                        : CompletableFuture.completedFuture(reply))
-                        : CompletableFuture.failedFuture(failure))
-                .thenApply(RedisStore::isOne);
+        if (token.mode().isExclusive()) {
+            return extendSole(token, ttl);
+        }
+        return acknowledged(new Call(
+                        Scripts.EXTEND, token.key().keys(WITH_QUEUE), bytes(token.value()), limit(token), millis(ttl)))
+                .exceptionallyCompose(failure -> Errors.mentions(failure, "TRYAGAIN")
+                        ? extendKeyByKey(token, ttl)
+                        : CompletableFuture.failedFuture(failure));
     }
 
-    private CompletableFuture<List<Object>> extendPart(Token token, long ttl, byte[] key, String part) {
-        return link.evalAcknowledged(new Call(
+    /** For a shared hold on a slot that is migrating. */
+    private CompletableFuture<Boolean> extendKeyByKey(Token token, long ttl) {
+        byte[][] keys = token.key().keys(WITH_QUEUE);
+        return extendSole(token, ttl)
+                .thenCompose(sole -> sole
+                        ? CompletableFuture.completedFuture(true)
+                        : extendPart(token, ttl, keys[3], "holders")
+                                .thenCompose(listed -> listed
+                                        ? extendPart(token, ttl, keys[0], "lock")
+                                        : CompletableFuture.completedFuture(false)));
+    }
+
+    private CompletableFuture<Boolean> extendSole(Token token, long ttl) {
+        return acknowledged(
+                new Call(Scripts.EXTEND, token.key().keys(LOCK_ONLY), bytes(token.value()), ZERO, millis(ttl)));
+    }
+
+    private CompletableFuture<Boolean> extendPart(Token token, long ttl, byte[] key, String part) {
+        return acknowledged(new Call(
                 Scripts.EXTEND_PART, new byte[][] {key}, bytes(token.value()), limit(token), millis(ttl), bytes(part)));
+    }
+
+    private CompletableFuture<Boolean> acknowledged(Call call) {
+        return link.evalAcknowledged(call).thenApply(RedisStore::isOne);
     }
 
     @Override
     public CompletableFuture<Boolean> release(Token token, long rest, boolean quiet) {
-        boolean exclusive = token.mode().isExclusive();
-        Script bulk = quiet && exclusive && rest == 0 ? Scripts.RELEASE_MANY : null;
+        Script bulk = quiet && rest == 0 ? Scripts.RELEASE_MANY : null;
         Call call = new Call(
                 Scripts.RELEASE, bulk, token.key().keys(WITH_QUEUE), bytes(token.value()), limit(token), millis(rest));
-        return eval(call, exclusive, RedisStore::isOne);
+        return eval(call, token.mode().isExclusive(), RedisStore::isOne);
     }
 
     @Override

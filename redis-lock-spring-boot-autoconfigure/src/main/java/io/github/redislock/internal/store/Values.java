@@ -14,10 +14,12 @@ import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Writes and reads a lock's value: {@code uuid|epoch milliseconds|pid|host|application}. */
+/** Writes and reads a lock's value: {@code uuid|epoch milliseconds|pid|host|application}. A reader or permit has its
+ * kind in place of the time, which Redis could not stamp at a grant: the whole value is its member in a set. */
 public final class Values {
     private static final Pattern OURS = Pattern.compile(
-            "(?:revoked\\||resting\\|)*[0-9a-f-]{36}\\|(\\d{0,18})\\|(\\d{1,18})\\|([^|]*)\\|(.*)", Pattern.DOTALL);
+            "(?:revoked\\||resting\\|)*[0-9a-f-]{36}\\|(?:(\\d{1,18})|read|permits)\\|(\\d{1,18})\\|([^|]*)\\|(.*)",
+            Pattern.DOTALL);
     private static final String HOST = hostName();
 
     private final UUID secret = UUID.randomUUID();
@@ -34,24 +36,23 @@ public final class Values {
         UUID id = new UUID(
                 secret.getMostSignificantBits() ^ (random.nextLong() & ~0xF000L),
                 secret.getLeastSignificantBits() ^ (random.nextLong() >>> 2));
-        // Redis cannot stamp a shared holder at the grant, as the whole value is its member in a set.
-        return new Token(
-                key, mode, mode.isExclusive() ? id + "|" + System.currentTimeMillis() + owner : id + "|" + owner);
+        Object second = mode.isExclusive() ? System.currentTimeMillis() : mode.isRead() ? "read" : "permits";
+        return new Token(key, mode, id + "|" + second + owner);
     }
 
     /**
      * Describes a held lock.
      *
      * @param value the key's value
-     * @param holder the value of one holder, which differs from the key's for a shared hold
+     * @param holder the value of one holder, which differs from the key's once a hold is shared
      * @param ttlMillis negative if the key never expires
      */
     public static LockHolder describe(String value, String holder, long ttlMillis, int holders, int waiting) {
         Matcher ours = OURS.matcher(holder);
         boolean known = ours.matches();
         Optional<Duration> ttl = ttlMillis < 0 ? Optional.empty() : Optional.of(Duration.ofMillis(ttlMillis));
-        Function<Integer, Optional<String>> field =
-                group -> known ? Optional.of(ours.group(group)).filter(text -> !text.isEmpty()) : Optional.empty();
+        Function<Integer, Optional<String>> field = group ->
+                known ? Optional.ofNullable(ours.group(group)).filter(text -> !text.isEmpty()) : Optional.empty();
         return new LockHolder(
                 value,
                 kind(value, known),
@@ -68,13 +69,17 @@ public final class Values {
         if (value.startsWith("revoked|")) {
             return Kind.REVOKED;
         }
-        if (value.startsWith("redis-lock:read:")) {
+        if (isShared(value, "read")) {
             return Kind.READ;
         }
-        if (value.startsWith("redis-lock:permits:")) {
+        if (isShared(value, "permits")) {
             return Kind.SEMAPHORE;
         }
         return !ours ? Kind.FOREIGN : value.startsWith("resting|") ? Kind.RESTING : Kind.EXCLUSIVE;
+    }
+
+    private static boolean isShared(String value, String kind) {
+        return value.startsWith("redis-lock:" + kind + ":") || value.startsWith("|" + kind + "|", Token.ID_LENGTH);
     }
 
     private static String hostName() {

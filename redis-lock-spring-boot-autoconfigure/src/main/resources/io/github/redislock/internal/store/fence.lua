@@ -4,4 +4,4 @@
 --#include hold
 --#include token
 
-return {holds(ARGV[1], 0) and next_token() or 0}
+return {sole(ARGV[1]) and next_token() or 0}

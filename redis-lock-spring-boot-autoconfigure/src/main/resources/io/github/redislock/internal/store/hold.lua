@@ -1,5 +1,6 @@
 -- Included by the other scripts: reading, taking, extending and dropping one hold.
--- KEYS[1] the lock; KEYS[4] the shared holders, a sorted set of value -> expiry, read only for shared holds.
+-- KEYS[1] the lock. It has the value of a sole holder of any kind, and a marker once a second holder has joined.
+-- KEYS[4] the holders behind a marker, a sorted set of value -> expiry, read only for shared holds.
 -- A value starts with a 36-character UUID. A limit is 0 for exclusive, -1 for read, or a number of permits.
 
 local held = redis.pcall('GET', KEYS[1])
@@ -20,13 +21,25 @@ local function now()
   return math.floor(micros / 1000)
 end
 
-local function marker(limit) return limit < 0 and 'redis-lock:read:' or 'redis-lock:permits:' end
+local function kind(limit) return limit < 0 and 'read' or 'permits' end
 
-local function marked(limit) return held and string.sub(held, 1, #marker(limit)) == marker(limit) end
+local function marker(limit) return 'redis-lock:' .. kind(limit) .. ':' end
+
+local function marked(limit) return limit ~= 0 and held and string.sub(held, 1, #marker(limit)) == marker(limit) end
+
+local function sole(value) return held and string.sub(held, 1, 36) == string.sub(value, 1, 36) end
 
 local function holds(value, limit)
-  if limit == 0 then return held and string.sub(held, 1, 36) == string.sub(value, 1, 36) end
-  return marked(limit) and (tonumber(redis.call('ZSCORE', KEYS[4], value)) or 0) >= now()
+  return sole(value) or (marked(limit) and (tonumber(redis.call('ZSCORE', KEYS[4], value)) or 0) >= now())
+end
+
+-- Moves a sole reader or permit behind a marker, with the time that it has left.
+local function share(limit)
+  local left = redis.call('PTTL', KEYS[1]) + 1
+  redis.call('DEL', KEYS[4])
+  redis.call('ZADD', KEYS[4], int(now() + left), held)
+  held = marker(limit) .. string.sub(held, 1, 36)
+  redis.call('SET', KEYS[1], held, 'KEEPTTL')
 end
 
 -- The marker ends with its last holder, so a dead reader blocks for its own ttl only.
@@ -42,7 +55,7 @@ local function expire_with_last_holder()
 end
 
 local function extend(value, limit, ttl)
-  if limit == 0 then
+  if sole(value) then
     redis.call('PEXPIRE', KEYS[1], int(ttl))
     return
   end
@@ -54,23 +67,19 @@ end
 
 local function fits(limit)
   if not held then return true end
-  if limit == 0 or not marked(limit) then return false end
+  if not marked(limit) then
+    return limit ~= 0 and limit ~= 1 and string.match(held, '^[%x-]+|(%a+)|') == kind(limit)
+  end
   local holders = redis.call('ZCOUNT', KEYS[4], int(now()), '+inf')
   -- A marker with no holders means that they were evicted, and may still be at work.
   return holders > 0 and (limit < 0 or holders < limit)
 end
 
 local function take(value, limit, ttl)
-  if limit == 0 then
-    held = string.sub(value, 1, 37) .. int(now()) .. string.match(value, '|.*', 38)
-    redis.call('SET', KEYS[1], held, 'PX', int(ttl))
-    return
+  if held then
+    if not marked(limit) then share(limit) end
+    return extend(value, limit, ttl)
   end
-  if held then return extend(value, limit, ttl) end
-  local life = int(ttl)
-  held = marker(limit) .. string.sub(value, 1, 36)
-  redis.call('SET', KEYS[1], held, 'PX', life)
-  redis.call('DEL', KEYS[4])
-  redis.call('ZADD', KEYS[4], int(now() + ttl), value)
-  redis.call('PEXPIRE', KEYS[4], life)
+  held = limit ~= 0 and value or string.sub(value, 1, 37) .. int(now()) .. string.match(value, '|.*', 38)
+  redis.call('SET', KEYS[1], held, 'PX', int(ttl))
 end

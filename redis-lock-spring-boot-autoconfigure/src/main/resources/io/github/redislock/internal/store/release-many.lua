@@ -1,4 +1,4 @@
--- Compare-and-delete for many exclusive locks that nobody waits for, in three commands.
+-- Compare-and-delete for many sole holders that nobody waits for, in three commands.
 -- KEYS: the lock and the queue of each. ARGV: the exact value of each.
 -- Returns 1 for each that it deleted, and -1 for each that is left to release.lua.
 

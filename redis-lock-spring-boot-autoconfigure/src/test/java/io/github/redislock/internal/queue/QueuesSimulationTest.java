@@ -118,7 +118,8 @@ class QueuesSimulationTest {
         Request request = new Request(
                 terms, Thread.currentThread(), now, waitEnd, waitEnd + COMMAND_TIMEOUT, random.nextBoolean());
         unfinished++;
-        CompletableFuture<Outcome> pending = queues.acquire(keys, request, false);
+        CompletableFuture<Outcome> pending =
+                several ? queues.acquireAll(keys, request, false) : queues.acquire(keys.get(0), request, false);
         if (random.nextInt(8) == 0) {
             clock.at(now + random.nextLong(pick(3L, 300L) * MILLISECOND), () -> pending.cancel(false));
         }

@@ -23,7 +23,7 @@ final class SimulatedRedis {
     private final ManualClock clock;
     private final Random random;
     private final Map<LockKey, Map<String, Entry>> holders = new HashMap<>();
-    private final Map<LockKey, Map<String, Place>> places = new HashMap<>();
+    private final Map<LockKey, Map<String, Queued>> places = new HashMap<>();
     private long lastFence;
     double faultRate;
     int grants;
@@ -55,7 +55,7 @@ final class SimulatedRedis {
         return live;
     }
 
-    private Map<String, Place> places(LockKey key) {
+    private Map<String, Queued> places(LockKey key) {
         return places.computeIfAbsent(key, absent -> new LinkedHashMap<>());
     }
 
@@ -70,7 +70,7 @@ final class SimulatedRedis {
     }
 
     private void advance(LockKey key) {
-        for (Place place : List.copyOf(places(key).values())) {
+        for (Queued place : List.copyOf(places(key).values())) {
             long left = place.expiry() - clock.now();
             if (left <= 0) {
                 places(key).remove(place.token().id());
@@ -112,7 +112,7 @@ final class SimulatedRedis {
 
     private record Entry(Mode mode, long expiry) {}
 
-    private record Place(Token token, long expiry, long ttl, int attempt, LockStore.Grants listener) {}
+    private record Queued(Token token, long expiry, long ttl, int attempt, LockStore.Grants listener) {}
 
     private final class Connection implements LockStore {
         private final boolean acknowledged;
@@ -135,7 +135,7 @@ final class SimulatedRedis {
         }
 
         @Override
-        public CompletableFuture<Answer> acquire(Token token, long ttl, int attempt, int waiters, boolean fenced) {
+        public CompletableFuture<Answer> acquire(Token token, long ttl, Place place, boolean fenced) {
             LockKey key = token.key();
             return call(() -> {
                 if (!holders(key).isEmpty()) {
@@ -148,8 +148,11 @@ final class SimulatedRedis {
                     advance(key);
                     return new Answer(true, token.value(), fenced ? ++lastFence : 0, -1);
                 }
-                if (attempt != 0) {
-                    places(key).put(token.id(), new Place(token, clock.now() + PLACE_LIFE, ttl, attempt, listener));
+                if (place != null) {
+                    places(key)
+                            .put(
+                                    token.id(),
+                                    new Queued(token, clock.now() + PLACE_LIFE, ttl, place.attempt(), listener));
                 }
                 return new Answer(false, "someone", 0, -1);
             });

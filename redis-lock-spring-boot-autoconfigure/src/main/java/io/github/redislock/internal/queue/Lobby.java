@@ -1,0 +1,79 @@
+package io.github.redislock.internal.queue;
+
+import io.github.redislock.internal.store.LockKey;
+import io.github.redislock.internal.time.Futures;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
+
+/**
+ * Where a call for several names waits, holding none, while an earlier call of this instance still lacks its own names and
+ * shares one with it. Every call that waits with some names in hand holds up others, and many such calls form convoys.
+ *
+ * <p>Only speed depends on it, so the stay is short: the earlier call may be stuck on a name that this one does not need.
+ */
+final class Lobby {
+    private static final long LONGEST_STAY = TimeUnit.MILLISECONDS.toNanos(100);
+
+    private final Queues queues;
+
+    /** For each name, the last call to ask for it, until that call ends. Guarded by itself. */
+    private final Map<LockKey, CompletableFuture<?>> latest = new HashMap<>();
+
+    private final Set<Runnable> staying = ConcurrentHashMap.newKeySet();
+
+    Lobby(Queues queues) {
+        this.queues = queues;
+    }
+
+    /** Runs {@code begin} when it is the call's turn, or when the call has been cancelled. */
+    void enter(List<LockKey> keys, Request request, CompletableFuture<?> call, Runnable begin) {
+        List<CompletableFuture<?>> earlier = new ArrayList<>();
+        synchronized (latest) {
+            for (LockKey key : keys) {
+                CompletableFuture<?> before = latest.put(key, call);
+                if (before != null) {
+                    earlier.add(before);
+                }
+            }
+        }
+        Futures.when(call, (outcome, cancellation) -> forget(keys, call));
+        long stay = Math.min(LONGEST_STAY, (request.waitEnd() - request.start()) / 2);
+        if (earlier.isEmpty() || stay <= 0) {
+            begin.run();
+            return;
+        }
+        CompletableFuture<Boolean> turn = new CompletableFuture<>();
+        Runnable sendOn = () -> turn.complete(true);
+        staying.add(sendOn);
+        queues.waiting.increment();
+        Futures.when(turn, (due, failure) -> {
+            staying.remove(sendOn);
+            queues.waiting.decrement();
+            begin.run();
+        });
+        queues.clock.orElse(turn, request.start() + stay, true);
+        Futures.when(call, (outcome, cancellation) -> sendOn.run());
+        // Through the clock, as a long row of calls that each fail at once would overflow the stack.
+        Futures.when(Futures.all(earlier), (done, cancellation) -> queues.clock.orElse(turn, 0, true));
+        if (queues.isRefusing()) {
+            sendOn.run();
+        }
+    }
+
+    /** Sends everyone on, for a shutdown, after which the clock no longer would. */
+    void clear() {
+        staying.forEach(Runnable::run);
+    }
+
+    private void forget(List<LockKey> keys, CompletableFuture<?> call) {
+        synchronized (latest) {
+            keys.forEach(key -> latest.remove(key, call));
+        }
+    }
+}
