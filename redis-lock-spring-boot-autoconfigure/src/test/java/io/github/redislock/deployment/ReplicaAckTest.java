@@ -6,6 +6,7 @@ import static io.github.redislock.contract.Waits.until;
 import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofMinutes;
 import static java.time.Duration.ofSeconds;
+import static java.util.concurrent.CompletableFuture.completedFuture;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -15,9 +16,13 @@ import io.github.redislock.LockUnavailableException;
 import io.github.redislock.RedisLockSettings;
 import io.github.redislock.RedisLockTemplate;
 import io.github.redislock.ReplicaAck;
+import io.github.redislock.contract.Waits;
 import io.github.redislock.fixtures.Proxy;
 import io.github.redislock.fixtures.RedisServer;
+import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -146,6 +151,24 @@ class ReplicaAckTest {
                     "name",
                     lease -> assertThat(primary.command("GET", "lock:name")).isNotNull());
             assertThatThrownBy(() -> one.tryAcquire("name")).isInstanceOf(LockUnavailableException.class);
+        }
+
+        @Test
+        void aPrimaryWhoseReplicaWasJustPromotedIsNotTrustedAtOnceEvenByANewInstance() {
+            RedisLockTemplate old = connected(factory());
+            long start = System.nanoTime();
+            replica.command("REPLICAOF", "NO", "ONE");
+            replication.cut();
+            until(
+                    "the primary lists none",
+                    () -> primary.info("connected_slaves").equals("0"));
+            RedisLockTemplate started = template(factory(), RedisLockSettings.builder());
+            List<CompletableFuture<Duration>> waits = Stream.of(old, started)
+                    .map(locks -> locks.readLock("name")
+                            .waitUpTo(Waits.PATIENCE)
+                            .executeAsync(lease -> completedFuture(Waits.since(start))))
+                    .toList();
+            assertThat(waits).allSatisfy(wait -> assertThat(result(wait)).isGreaterThan(ofSeconds(3)));
         }
 
         @Test

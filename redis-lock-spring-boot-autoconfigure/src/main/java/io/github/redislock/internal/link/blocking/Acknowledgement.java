@@ -2,7 +2,6 @@ package io.github.redislock.internal.link.blocking;
 
 import io.github.redislock.ReplicaAck;
 import io.github.redislock.internal.link.Errors;
-import io.github.redislock.internal.link.ServerInfo;
 import io.github.redislock.internal.link.Warnings;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.apache.commons.logging.LogFactory;
@@ -25,10 +24,9 @@ final class Acknowledgement {
         this.warnings = warnings;
     }
 
-    /** How many must acknowledge. Without {@code info} yet, there may be a replica. */
-    int required(@Nullable ServerInfo info) {
-        // Where reads prefer replicas, a replica may have answered INFO, and so there is one.
-        return givenUp.get() ? 0 : setting.required(info == null || info.isReplica() ? 1 : info.onlineReplicas());
+    /** How many must acknowledge, of a primary with so many replicas. */
+    int required(int replicas) {
+        return givenUp.get() ? 0 : setting.required(replicas);
     }
 
     /** Deals with a need for acknowledgement that the client cannot meet. */

@@ -24,6 +24,7 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.dao.QueryTimeoutException;
 import org.springframework.data.redis.RedisConnectionFailureException;
 import org.springframework.data.redis.connection.RedisConnectionFactory;
+import org.springframework.util.function.SingletonSupplier;
 
 /** Puts futures and deadlines on a factory whose calls block, and sends each request to its primary. */
 public final class BlockingLink implements Link {
@@ -53,7 +54,8 @@ public final class BlockingLink implements Link {
         this.timeout = settings.commandTimeout();
         Warnings warnings = new Warnings();
         Acknowledgement acknowledgement = new Acknowledgement(settings.replicaAck(), warnings);
-        this.context = new Shard.Context(workers, timeout, acknowledgement, warnings, new Steering());
+        this.context = new Shard.Context(
+                workers, timeout, acknowledgement, warnings, SingletonSupplier.of(System::nanoTime), new Steering());
         this.unrouted = new Lane(workers, timeout, this::findRoute);
         keepBeating();
     }
@@ -80,7 +82,7 @@ public final class BlockingLink implements Link {
         Route known = route;
         Object primary = known == null ? null : known.primaryOf(key);
         Shard shard = primary == null ? null : shards.get(primary);
-        return shard == null ? context.acknowledgement().required(null) > 0 : shard.needsAcknowledgement();
+        return shard == null ? context.acknowledgement().required(1) > 0 : shard.needsAcknowledgement();
     }
 
     @Override

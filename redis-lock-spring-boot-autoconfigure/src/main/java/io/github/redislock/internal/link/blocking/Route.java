@@ -1,5 +1,6 @@
 package io.github.redislock.internal.link.blocking;
 
+import io.github.redislock.internal.link.Replicas;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -75,7 +76,7 @@ class Route {
 
     /** Does not block. Whether those who decide failovers have named the primaries since this {@code nanoTime}. */
     boolean confirmedSince(long time) {
-        return System.nanoTime() - time >= 0;
+        return Replicas.hasPassed(time);
     }
 
     /** Learns the primaries anew after a failure, unless the client sees to that itself. */

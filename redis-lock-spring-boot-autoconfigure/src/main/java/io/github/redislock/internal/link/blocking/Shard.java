@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.github.redislock.internal.link.Call;
 import io.github.redislock.internal.link.Errors;
+import io.github.redislock.internal.link.Replicas;
 import io.github.redislock.internal.link.ServerInfo;
 import io.github.redislock.internal.link.Warnings;
 import java.time.Duration;
@@ -15,29 +16,25 @@ import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.IntFunction;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** One primary: a lane for commands, and one for the heartbeat and for scripts that wait for replicas. */
 final class Shard {
-    // A failover begins with the replica leaving a primary that goes on taking writes, so its going is not believed at
-    // once.
-    private static final Duration FAILOVER_GRACE = Duration.ofSeconds(3);
-
     private final Context context;
     private final Route route;
     private final Object primary;
     private final Side plain;
     private final Side waiting;
     private final AtomicBoolean healthy = new AtomicBoolean();
-    private volatile @Nullable ServerInfo info;
+    private final Replicas replicas;
     private volatile boolean retired;
-    private volatile ServerInfo lastWithReplica = ServerInfo.UNKNOWN;
-    private volatile long graceEnd = System.nanoTime();
 
     Shard(Context context, Route route, Object primary) {
         this.context = context;
         this.route = route;
         this.primary = primary;
+        this.replicas = new Replicas(context.firstContact(), route::confirmedSince);
         this.plain = new Side(false);
         this.waiting = new Side(true);
     }
@@ -47,7 +44,7 @@ final class Shard {
     }
 
     boolean needsAcknowledgement() {
-        return context.acknowledgement().required(info) > 0;
+        return context.acknowledgement().required(replicas.assumed()) > 0;
     }
 
     /** Sends a request for {@code INFO}, away from the commands. */
@@ -74,23 +71,23 @@ final class Shard {
         if (!(reply instanceof Throwable error)) {
             ServerInfo seen = new ServerInfo(reply instanceof byte[] text ? new String(text, UTF_8) : "" + reply);
             context.warnings().checkEviction(seen);
-            if (seen.onlineReplicas() > 0) {
-                lastWithReplica = seen;
-                graceEnd = System.nanoTime() + FAILOVER_GRACE.toNanos();
-            }
-            boolean sameServer = seen.field("run_id").equals(lastWithReplica.field("run_id"));
-            info = sameServer && !route.confirmedSince(graceEnd) ? lastWithReplica : seen;
+            replicas.learn(seen);
         } else if (Errors.isRefusal(error) && !Errors.mentions(error, "NOAUTH")) {
             context.warnings().infoRefused();
-            info = ServerInfo.UNKNOWN;
+            replicas.learn(ServerInfo.UNKNOWN);
         } else if (error instanceof UnsupportedOperationException) {
-            info = ServerInfo.UNKNOWN;
+            replicas.learn(ServerInfo.UNKNOWN);
         }
     }
 
     /** What a link's shards share. */
     record Context(
-            Workers workers, Duration timeout, Acknowledgement acknowledgement, Warnings warnings, Owner owner) {}
+            Workers workers,
+            Duration timeout,
+            Acknowledgement acknowledgement,
+            Warnings warnings,
+            Supplier<Long> firstContact,
+            Owner owner) {}
 
     interface Owner {
         /** Sends a request that has not run to where it belongs. */
@@ -116,7 +113,7 @@ final class Shard {
                     close(line);
                     line = route.open(primary, mayWait);
                 }
-                if (mayWait && info == null) {
+                if (mayWait && replicas.isUnknown()) {
                     learn(line.send(most -> List.of(Command.INFO)).get(0));
                 }
                 Exchange exchange = new Exchange(this);
@@ -125,7 +122,7 @@ final class Shard {
                 keep(line);
             } catch (Exception e) {
                 // The other socket has most likely gone the same way, and another server may answer next.
-                info = null;
+                replicas.forget();
                 Thread.interrupted();
                 close(line);
                 dropLines();
@@ -152,7 +149,7 @@ final class Shard {
     private final class Exchange {
         private final Side side;
         private List<Request> requests = List.of();
-        private int replicas;
+        private int required;
 
         Exchange(Side side) {
             this.side = side;
@@ -174,22 +171,22 @@ final class Shard {
             }
             if (side.mayWait && requests.stream().anyMatch(r -> r.acknowledged) && needsAcknowledgement()) {
                 if (route.canAcknowledge()) {
-                    replicas = context.acknowledgement().required(info);
+                    required = context.acknowledgement().required(replicas.assumed());
                 } else {
                     context.acknowledgement().impossible();
                 }
             }
-            if (replicas > 0) {
+            if (required > 0) {
                 // Half, so that the verdict arrives before the request times out. Zero would mean for ever.
                 commands.add(Command.of(
-                        "WAIT", replicas, Math.max(1, context.timeout().toMillis() / 2)));
+                        "WAIT", required, Math.max(1, context.timeout().toMillis() / 2)));
             }
             return commands;
         }
 
         void answer(List<@Nullable Object> replies) throws Exception {
             Throwable unacknowledged =
-                    replicas == 0 ? null : context.acknowledgement().failure(replicas, replies.get(replies.size() - 1));
+                    required == 0 ? null : context.acknowledgement().failure(required, replies.get(replies.size() - 1));
             List<Request> again = new ArrayList<>();
             Exception demoted = null;
             Iterator<@Nullable Object> next = replies.iterator();

@@ -35,6 +35,7 @@ import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Executor;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.DirectFieldAccessor;
 import org.springframework.data.redis.connection.RedisConfiguration;
@@ -43,6 +44,7 @@ import org.springframework.data.redis.connection.RedisSentinelConfiguration;
 import org.springframework.data.redis.connection.lettuce.LettuceClientConfiguration;
 import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactory;
 import org.springframework.data.redis.connection.lettuce.RedisCredentialsProviderFactory;
+import org.springframework.util.function.SingletonSupplier;
 
 /** A private Lettuce client with the application's credentials, TLS, database and resolvers, and threads of its own. */
 final class Client implements AutoCloseable {
@@ -57,6 +59,7 @@ final class Client implements AutoCloseable {
     final long commandTimeout;
     final int database;
     final Warnings warnings = new Warnings();
+    final Supplier<Long> firstContact = SingletonSupplier.of(System::nanoTime);
 
     /** Connects and keeps watch, so that neither happens on a caller's thread. */
     final DefaultEventExecutor chores = new DefaultEventExecutor(threads("link"));

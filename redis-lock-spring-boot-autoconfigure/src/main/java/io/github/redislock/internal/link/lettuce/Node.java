@@ -2,6 +2,7 @@ package io.github.redislock.internal.link.lettuce;
 
 import io.github.redislock.internal.link.Call;
 import io.github.redislock.internal.link.Errors;
+import io.github.redislock.internal.link.Replicas;
 import io.github.redislock.internal.link.ServerInfo;
 import io.github.redislock.internal.time.Futures;
 import io.lettuce.core.RedisCommandExecutionException;
@@ -11,31 +12,20 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
 
 /** One primary: its connections, and what a heartbeat has learnt about its replicas. */
 final class Node {
-    /**
-     * For how long, at least, acknowledgement is still asked for after the last replica has gone. Where failover is automatic, that is
-     * how one begins, and this primary goes on taking writes that the new one will never see.
-     */
-    private static final long FAILOVER_GRACE = TimeUnit.SECONDS.toNanos(3);
-
     final Address address;
     private final Client client;
-    private final boolean failsOver;
+    private final Replicas replicas;
     private final Wire commands;
     private final Merger merger;
     private final Acknowledger acknowledger;
     private final AtomicBoolean beating = new AtomicBoolean();
 
-    /** Negative until the server has been asked. */
-    private volatile int replicas = -1;
-
-    private volatile long graceEnd;
-    private volatile boolean inGrace;
+    private volatile long confirmedAt = System.nanoTime();
     private volatile boolean infoRefused;
     private volatile boolean waitRefused;
     private volatile boolean suspect;
@@ -43,7 +33,8 @@ final class Node {
     Node(Client client, Address address, boolean failsOver) {
         this.client = client;
         this.address = address;
-        this.failsOver = failsOver;
+        this.replicas =
+                new Replicas(client.firstContact, failsOver ? time -> confirmedAt - time >= 0 : Replicas::hasPassed);
         this.commands = new Wire(client, address, client.commandTimeout, client::connect, this::greet);
         this.merger = new Merger(client);
         this.acknowledger = new Acknowledger(client, this);
@@ -69,7 +60,7 @@ final class Node {
     }
 
     CompletableFuture<List<Object>> evalAcknowledged(Call call, boolean byText, boolean asking) {
-        if (replicas < 0) {
+        if (isUnknown()) {
             return commands.use(session -> evalAcknowledged(call, byText, asking));
         }
         return required() == 0 ? eval(call, byText, asking) : acknowledger.eval(call, byText, asking);
@@ -80,7 +71,7 @@ final class Node {
     }
 
     boolean isUnknown() {
-        return replicas < 0;
+        return replicas.isUnknown();
     }
 
     private CompletableFuture<List<Object>> send(CommandType type, CommandArgs<byte[], byte[]> args) {
@@ -89,8 +80,7 @@ final class Node {
 
     /** How many replicas must acknowledge a write. */
     int required() {
-        int listed = replicas < 0 || inGrace ? 1 : replicas;
-        return client.settings.replicaAck().required(waitRefused ? 0 : listed);
+        return client.settings.replicaAck().required(waitRefused ? 0 : replicas.assumed());
     }
 
     /** The server has refused {@code WAIT}. Returns whether locks may go on without it, which a count does not allow. */
@@ -103,15 +93,13 @@ final class Node {
         return true;
     }
 
-    /** Those who decide failovers have just named this node as the primary. Only that ends the grace. */
+    /** Those who decide failovers have just named this node as the primary. */
     void confirmed() {
-        if (inGrace && System.nanoTime() - graceEnd >= 0) {
-            inGrace = false;
-        }
+        confirmedAt = System.nanoTime();
     }
 
     boolean awaitsConfirmation() {
-        return inGrace;
+        return replicas.isInDoubt();
     }
 
     /** Whether the last sign was that this is not a working primary. */
@@ -174,12 +162,7 @@ final class Node {
     }
 
     private void learn(ServerInfo info) {
-        int listed = info.onlineReplicas();
-        if (failsOver && listed == 0 && replicas > 0) {
-            graceEnd = System.nanoTime() + FAILOVER_GRACE;
-            inGrace = true;
-        }
-        replicas = listed;
+        replicas.learn(info);
         suspect = info.isReplica();
     }
 
