@@ -6,13 +6,16 @@ import static io.github.redislock.contract.Waits.until;
 import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 
 import io.github.redislock.Lease;
+import io.github.redislock.LockUnavailableException;
 import io.github.redislock.RedisLock;
 import io.github.redislock.RedisLockTemplate;
 import io.github.redislock.contract.Task;
 import io.github.redislock.fixtures.RedisCluster;
 import io.github.redislock.fixtures.RedisServer;
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -74,6 +77,11 @@ class ClusterSlotsTest extends Deployment {
                 throughout(ofMillis(1700), () -> assertThat(leases).allMatch(Lease::isHeld));
             }
             assertThat(exclusive.fencingToken()).isPositive();
+            for (int round = 0; round < 2; round++) {
+                locks.semaphore("{stuck}free", 1).waitUpTo(Duration.ZERO).run(Lease::ensureHeld);
+            }
+            assertThatExceptionOfType(LockUnavailableException.class)
+                    .isThrownBy(locks.readLock("{stuck}read")::tryAcquire);
         } finally {
             cluster.finishMove(slot, to);
         }

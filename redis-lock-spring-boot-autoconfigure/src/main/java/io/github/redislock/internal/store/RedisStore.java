@@ -63,7 +63,7 @@ public final class RedisStore implements LockStore {
             };
         }
         Call call = new Call(Scripts.ACQUIRE, token.key().keys(fenced ? WITH_FENCE : WITH_QUEUE), args);
-        return eval(call, token.mode().isExclusive(), RedisStore::answer);
+        return eval(call, RedisStore::answer);
     }
 
     private static Answer answer(List<Object> reply) {
@@ -118,12 +118,12 @@ public final class RedisStore implements LockStore {
         Script bulk = quiet && rest == 0 ? Scripts.RELEASE_MANY : null;
         Call call = new Call(
                 Scripts.RELEASE, bulk, token.key().keys(WITH_QUEUE), bytes(token.value()), limit(token), millis(rest));
-        return eval(call, token.mode().isExclusive(), RedisStore::isOne);
+        return eval(call, RedisStore::isOne);
     }
 
     @Override
     public CompletableFuture<Long> fence(Token token) {
-        return eval(new Call(Scripts.FENCE, token.key().keys(WITH_FENCE), bytes(token.value())), true, reply ->
+        return eval(new Call(Scripts.FENCE, token.key().keys(WITH_FENCE), bytes(token.value())), reply ->
                 (Long) reply.get(0));
     }
 
@@ -134,14 +134,13 @@ public final class RedisStore implements LockStore {
 
     @Override
     public CompletableFuture<Boolean> unlock(LockKey key, String value) {
-        return eval(new Call(Scripts.UNLOCK, key.keys(WITH_QUEUE), bytes(value)), true, RedisStore::isOne);
+        return eval(new Call(Scripts.UNLOCK, key.keys(WITH_QUEUE), bytes(value)), RedisStore::isOne);
     }
 
     @Override
     public CompletableFuture<Optional<LockHolder>> holder(LockKey key) {
         return eval(
                 new Call(Scripts.INSPECT, key.keys(WITH_QUEUE)),
-                true,
                 reply -> reply.isEmpty()
                         ? Optional.empty()
                         : Optional.of(Values.describe(
@@ -160,7 +159,6 @@ public final class RedisStore implements LockStore {
                         ? CompletableFuture.completedFuture(false)
                         : eval(
                                 new Call(Scripts.REVOKE, key.keys(LOCK_ONLY), (byte[]) reply.get(0), millis(ttl)),
-                                false,
                                 RedisStore::isOne));
     }
 
@@ -191,22 +189,20 @@ public final class RedisStore implements LockStore {
     }
 
     private CompletableFuture<List<Object>> proveScripts(LockKey key) {
-        return eval(new Call(Scripts.INSPECT, key.keys(LOCK_ONLY)), false, reply -> {
+        return eval(new Call(Scripts.INSPECT, key.keys(LOCK_ONLY)), reply -> {
             scriptsRun = true;
             return reply;
         });
     }
 
     /**
-     * Runs a script.
-     *
-     * @param worksAlone whether it can do without the queue's keys. While a slot migrates, Redis refuses a script on several
-     *     keys unless all exist; an exclusive lock then goes on without its queue, at the pace of retries.
+     * Runs a script. While a slot migrates, Redis refuses one on several keys unless all exist; the lock then goes on without
+     * its queue, at the pace of retries.
      */
-    private <T> CompletableFuture<T> eval(Call call, boolean worksAlone, Function<List<Object>, T> reader) {
+    private <T> CompletableFuture<T> eval(Call call, Function<List<Object>, T> reader) {
         return link.eval(call)
                 .exceptionallyCompose(failure -> {
-                    if (worksAlone && Errors.mentions(failure, "TRYAGAIN")) {
+                    if (call.keys().length > 1 && Errors.mentions(failure, "TRYAGAIN")) {
                         return link.eval(new Call(call.script(), new byte[][] {call.keys()[0]}, call.args()));
                     }
                     if (isRefusal(failure)) {

@@ -4,7 +4,7 @@
 -- Returns {1, the holder's value, fencing token or 0}, {1} for a sole reader or permit, or {0, the lock's value, its ttl}.
 
 -- The common case comes first, as defining the functions below costs Redis more than these commands.
-if ARGV[2] ~= '0' and redis.call('EXISTS', KEYS[1], KEYS[2]) == 0 then
+if ARGV[2] ~= '0' and KEYS[2] and redis.call('EXISTS', KEYS[1], KEYS[2]) == 0 then
   redis.call('SET', KEYS[1], ARGV[1], 'PX', ARGV[3])
   return {1}
 end
@@ -13,6 +13,8 @@ end
 --#include token
 
 local value, limit, ttl = ARGV[1], tonumber(ARGV[2]), tonumber(ARGV[3])
+if held and not sole(value) and lacks_holders(limit) then return MIGRATING end
+
 local function queued() return KEYS[2] and redis.call('EXISTS', KEYS[2]) == 1 end
 
 -- A holder's expiry wakes nobody, so any attempt on a shared hold moves the queue on.

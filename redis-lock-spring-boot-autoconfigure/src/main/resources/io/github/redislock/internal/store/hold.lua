@@ -29,6 +29,10 @@ local function marked(limit) return limit ~= 0 and held and string.sub(held, 1, 
 
 local function sole(value) return held and string.sub(held, 1, 36) == string.sub(value, 1, 36) end
 
+-- While a slot migrates, a script gets the lock's key alone, which is enough for a sole holder only.
+local MIGRATING = {err = 'TRYAGAIN the keys of this shared lock are moving to another node'}
+local function lacks_holders(limit) return limit ~= 0 and not KEYS[4] end
+
 local function holds(value, limit)
   return sole(value) or (marked(limit) and (tonumber(redis.call('ZSCORE', KEYS[4], value)) or 0) >= now())
 end

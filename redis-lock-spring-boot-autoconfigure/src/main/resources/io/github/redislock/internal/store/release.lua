@@ -11,6 +11,7 @@ end
 --#include hold
 
 local value, limit, rest = ARGV[1], tonumber(ARGV[2]), tonumber(ARGV[3])
+if held and (rest > 0 or not sole(value)) and lacks_holders(limit) then return MIGRATING end
 if limit ~= 0 and rest > 0 and sole(value) then share(limit) end
 
 -- A resting hold gets a new value, so that a renewal still on its way cannot lengthen it.
