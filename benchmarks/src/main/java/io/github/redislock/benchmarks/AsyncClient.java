@@ -1,31 +1,43 @@
 package io.github.redislock.benchmarks;
 
 import io.github.redislock.RedisLock;
+import io.github.redislock.reactor.ReactorLocks;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BiFunction;
+import reactor.core.publisher.Mono;
 
 /** This library's async forms. A caller is a chain of futures, in which each call starts the next. */
-record AsyncClient(TemplateClient template, BiFunction<RedisLock, Runnable, CompletableFuture<?>> form)
-        implements Client {
+record AsyncClient(BiFunction<Request, Runnable, CompletableFuture<?>> form) implements Client {
 
     static Client execute(Address address) {
-        return new AsyncClient(
-                new TemplateClient(address),
-                (lock, work) -> lock.executeAsync(lease -> CompletableFuture.runAsync(work, Runnable::run)));
+        return onTemplate(
+                address, (lock, work) -> lock.executeAsync(lease -> CompletableFuture.runAsync(work, Runnable::run)));
     }
 
     static Client acquire(Address address) {
-        return new AsyncClient(
-                new TemplateClient(address),
+        return onTemplate(
+                address,
                 (lock, work) -> lock.acquireAsync().thenCompose(lease -> {
                     work.run();
                     return lease.closeAsync();
                 }));
     }
 
+    static Client reactor(Address address) {
+        return onTemplate(
+                address,
+                (lock, work) -> ReactorLocks.mono(lock, lease -> Mono.fromRunnable(work))
+                        .toFuture());
+    }
+
+    private static Client onTemplate(Address address, BiFunction<RedisLock, Runnable, CompletableFuture<?>> form) {
+        TemplateClient template = new TemplateClient(address);
+        return new AsyncClient((request, work) -> form.apply(template.lock(request), work));
+    }
+
     @Override
     public void hold(Request request, Runnable work) {
-        form.apply(template.lock(request), work).join();
+        form.apply(request, work).join();
     }
 
     @Override
@@ -41,7 +53,7 @@ record AsyncClient(TemplateClient template, BiFunction<RedisLock, Runnable, Comp
             done.complete(null);
             return;
         }
-        form.apply(template.lock(caller.next()), caller::work).whenComplete((result, failure) -> {
+        form.apply(caller.next(), caller::work).whenComplete((result, failure) -> {
             if (failure == null) {
                 chain(caller, done);
             } else {

@@ -5,11 +5,14 @@ import io.github.redislock.RedisLocked;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Timer;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
 import org.springframework.boot.Banner;
 import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
 import org.springframework.boot.builder.SpringApplicationBuilder;
 import org.springframework.context.ApplicationContext;
 import org.springframework.util.Assert;
+import reactor.core.publisher.Mono;
 
 /** This library as Spring Boot sets it up. Each client first proves that the feature it measures is at work. */
 final class BootClients {
@@ -22,11 +25,32 @@ final class BootClients {
     private BootClients() {}
 
     static Client annotated(Address address) {
+        return onService(address, service -> (request, work) -> service.run(request.name(), work));
+    }
+
+    static Client annotatedFuture(Address address) {
+        return onService(address, service -> new AsyncClient((request, work) -> service.future(request.name(), work)));
+    }
+
+    static Client annotatedMono(Address address) {
+        return onService(
+                address,
+                service -> new AsyncClient(
+                        (request, work) -> service.mono(request.name(), work).toFuture()));
+    }
+
+    private static Client onService(Address address, Function<Service, Client> form) {
         ApplicationContext context = start(address, WITHOUT_METRICS);
-        Service service = context.getBean(Service.class);
+        Client client = form.apply(context.getBean(Service.class));
         RedisLockOperations locks = context.getBean(RedisLockOperations.class);
-        service.run("proof", () -> Assert.state(locks.holder("service:proof").isPresent(), "The method ran unlocked"));
-        return (request, work) -> service.run(request.name(), work);
+        try {
+            client.hold(
+                    new Request(Mode.EXCLUSIVE, List.of("proof")),
+                    () -> Assert.state(locks.holder("service:proof").isPresent(), "The method ran unlocked"));
+        } catch (Exception e) {
+            throw new IllegalStateException(e);
+        }
+        return client;
     }
 
     /** With a Prometheus registry, and no tracer. */
@@ -57,6 +81,16 @@ final class BootClients {
         @RedisLocked(name = "service", key = "#id")
         public void run(String id, Runnable work) {
             work.run();
+        }
+
+        @RedisLocked(name = "service", key = "#id")
+        public CompletableFuture<Void> future(String id, Runnable work) {
+            return CompletableFuture.runAsync(work, Runnable::run);
+        }
+
+        @RedisLocked(name = "service", key = "#id")
+        public Mono<Void> mono(String id, Runnable work) {
+            return Mono.fromRunnable(work);
         }
     }
 }

@@ -1,6 +1,7 @@
 package io.github.redislock.benchmarks;
 
 import java.time.Duration;
+import java.util.concurrent.locks.Lock;
 
 /** One application instance of a subject, with connections of its own. It lives as long as its JVM. */
 @FunctionalInterface
@@ -14,6 +15,15 @@ interface Client {
 
     /** Looks the lock up, waits for it, does the work and releases it. */
     void hold(Request request, Runnable work) throws Exception;
+
+    static void hold(Lock lock, Runnable work) {
+        lock.lock();
+        try {
+            work.run();
+        } finally {
+            lock.unlock();
+        }
+    }
 
     /** Makes one attempt at an exclusive lock that is expected to be busy, and releases nothing. */
     default boolean tryAcquire(String name) {

@@ -1,6 +1,5 @@
 package io.github.redislock.benchmarks;
 
-import java.util.concurrent.locks.Lock;
 import org.springframework.integration.redis.util.RedisLockRegistry;
 import org.springframework.integration.redis.util.RedisLockRegistry.RedisLockType;
 
@@ -18,13 +17,7 @@ final class IntegrationClient implements Client {
 
     @Override
     public void hold(Request request, Runnable work) {
-        Lock lock = registry.obtain(request.name());
-        lock.lock();
-        try {
-            work.run();
-        } finally {
-            lock.unlock();
-        }
+        Client.hold(registry.obtain(request.name()), work);
     }
 
     @Override

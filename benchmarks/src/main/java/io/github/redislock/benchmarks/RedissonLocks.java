@@ -43,10 +43,11 @@ final class RedissonLocks implements Client {
     public void hold(Request request, Runnable work) throws InterruptedException {
         String name = request.name();
         switch (request.mode()) {
-            case EXCLUSIVE -> hold(variant == Variant.FAIR ? redisson.getFairLock(name) : redisson.getLock(name), work);
-            case READ -> hold(redisson.getReadWriteLock(name).readLock(), work);
-            case WRITE -> hold(redisson.getReadWriteLock(name).writeLock(), work);
-            case MULTI -> hold(multiLock(request.names()), work);
+            case EXCLUSIVE ->
+                Client.hold(variant == Variant.FAIR ? redisson.getFairLock(name) : redisson.getLock(name), work);
+            case READ -> Client.hold(redisson.getReadWriteLock(name).readLock(), work);
+            case WRITE -> Client.hold(redisson.getReadWriteLock(name).writeLock(), work);
+            case MULTI -> Client.hold(multiLock(request.names()), work);
             case FENCED -> {
                 var lock = redisson.getFencedLock(name);
                 lock.lockAndGetToken();
@@ -59,15 +60,6 @@ final class RedissonLocks implements Client {
                 work.run();
                 semaphore.release(permit);
             }
-        }
-    }
-
-    private static void hold(RLock lock, Runnable work) {
-        lock.lock();
-        try {
-            work.run();
-        } finally {
-            lock.unlock();
         }
     }
 

@@ -138,8 +138,22 @@ final class Rows {
         rows.addAll(kind("read-write", "Read-write lock, 90% reads", Mode.READ, 1, PAIR));
         rows.addAll(kind("semaphore", "Semaphore of 4 permits", Mode.SEMAPHORE, 1, PAIR));
         rows.addAll(kind("multi", "Three names at once", Mode.MULTI, 32, multi));
-        rows.add(new Row("multi-apart", "Three names at once, 12 x 1 thread, 12 keys, 1 ms hold, network", contended(Mode.MULTI, 12, 1, Keys.shared(12), 1, 0), multi, better(P99_WAIT, 1), compared(LONGEST_WAIT), compared(RATE)));
-        rows.add(new Row("multi-hold-10", "Three names at once, 3 x 12 threads, 100 keys, 10 ms hold, network", contended(Mode.MULTI, 3, 12, Keys.shared(100), 10, 0), multi, better(P99_WAIT, 1), compared(LONGEST_WAIT), compared(RATE)));
+        rows.add(new Row(
+                "multi-apart",
+                "Three names at once, 12 x 1 thread, 12 keys, 1 ms hold, network",
+                contended(Mode.MULTI, 12, 1, Keys.shared(12), 1, 0),
+                multi,
+                better(P99_WAIT, 1),
+                compared(LONGEST_WAIT),
+                compared(RATE)));
+        rows.add(new Row(
+                "multi-hold-10",
+                "Three names at once, 3 x 12 threads, 100 keys, 10 ms hold, network",
+                contended(Mode.MULTI, 3, 12, Keys.shared(100), 10, 0),
+                multi,
+                better(P99_WAIT, 1),
+                compared(LONGEST_WAIT),
+                compared(RATE)));
         return rows;
     }
 
@@ -189,6 +203,10 @@ final class Rows {
                 form(Subject.EXECUTE_ASYNC, "`executeAsync`"),
                 form(Subject.ACQUIRE_ASYNC, "`acquireAsync`"),
                 form(Subject.ANNOTATION, "`@RedisLocked`"),
+                form(Subject.ANNOTATION_FUTURE, "`@RedisLocked` on a `CompletableFuture`"),
+                form(Subject.ANNOTATION_MONO, "`@RedisLocked` on a `Mono`"),
+                form(Subject.REACTOR, "`ReactorLocks.mono`"),
+                form(Subject.JAVA_LOCK, "`asJavaLock()`"),
                 form(Subject.METRICS, "The template with metrics"));
     }
 

@@ -9,6 +9,10 @@ enum Subject {
     ANNOTATION,
     EXECUTE_ASYNC,
     ACQUIRE_ASYNC,
+    ANNOTATION_FUTURE,
+    ANNOTATION_MONO,
+    REACTOR,
+    JAVA_LOCK,
     METRICS,
     REDISSON,
     REDISSON_FAIR,
@@ -23,6 +27,10 @@ enum Subject {
             case ANNOTATION -> BootClients.annotated(address);
             case EXECUTE_ASYNC -> AsyncClient.execute(address);
             case ACQUIRE_ASYNC -> AsyncClient.acquire(address);
+            case ANNOTATION_FUTURE -> BootClients.annotatedFuture(address);
+            case ANNOTATION_MONO -> BootClients.annotatedMono(address);
+            case REACTOR -> AsyncClient.reactor(address);
+            case JAVA_LOCK -> TemplateClient.javaLock(address);
             case METRICS -> BootClients.metered(address);
             case REDISSON -> new RedissonLocks(address, RedissonLocks.Variant.PLAIN);
             case REDISSON_FAIR -> new RedissonLocks(address, RedissonLocks.Variant.FAIR);
@@ -39,7 +47,14 @@ enum Subject {
      */
     Subject host() {
         return switch (this) {
-            case ANNOTATION, EXECUTE_ASYNC, ACQUIRE_ASYNC, METRICS -> OURS;
+            case ANNOTATION,
+                    EXECUTE_ASYNC,
+                    ACQUIRE_ASYNC,
+                    ANNOTATION_FUTURE,
+                    ANNOTATION_MONO,
+                    REACTOR,
+                    JAVA_LOCK,
+                    METRICS -> OURS;
             default -> this;
         };
     }

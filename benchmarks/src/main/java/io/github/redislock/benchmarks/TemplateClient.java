@@ -11,6 +11,11 @@ record TemplateClient(RedisLockOperations locks) implements Client {
         this(new RedisLockTemplate(address.lettuce()));
     }
 
+    static Client javaLock(Address address) {
+        TemplateClient template = new TemplateClient(address);
+        return (request, work) -> Client.hold(template.lock(request).asJavaLock(), work);
+    }
+
     @Override
     public void hold(Request request, Runnable work) {
         lock(request).run(lease -> {
