@@ -164,6 +164,12 @@
                 <version>2.103.0</version>
               </palantirJavaFormat>
             </java>
+            <kotlin>
+              <ktfmt>
+                <version>0.64</version>
+                <style>KOTLINLANG</style>
+              </ktfmt>
+            </kotlin>
           </configuration>
         </plugin>
       </plugins>

@@ -4,6 +4,7 @@ import io.github.redislock.LockBusyException
 import io.github.redislock.RedisLocked
 import io.github.redislock.spring.TestRedis
 import io.github.redislock.spring.TestRedis.eventually
+import java.io.IOException
 import kotlinx.coroutines.CompletableDeferred
 import kotlinx.coroutines.CoroutineName
 import kotlinx.coroutines.async
@@ -22,14 +23,11 @@ import org.assertj.core.api.Assertions.assertThatThrownBy
 import org.junit.jupiter.api.Tag
 import org.junit.jupiter.api.Test
 import org.junit.jupiter.api.extension.RegisterExtension
-import java.io.IOException
 
 @Tag("wide")
 class CoroutineTest {
     companion object {
-        @JvmField
-        @RegisterExtension
-        val redis = TestRedis()
+        @JvmField @RegisterExtension val redis = TestRedis()
 
         private val work by lazy { redis.start(Work::class.java).getBean(Work::class.java) }
     }
@@ -57,22 +55,25 @@ class CoroutineTest {
     fun coroutinesOfOneThreadExcludeEachOther(): Unit = runBlocking {
         var counter = 0
         List(50) {
-            launch {
-                work.locked("counter") {
-                    val read = counter
-                    delay(1)
-                    counter = read + 1
+                launch {
+                    work.locked("counter") {
+                        val read = counter
+                        delay(1)
+                        counter = read + 1
+                    }
                 }
             }
-        }.joinAll()
+            .joinAll()
 
         assertThat(counter).isEqualTo(50)
     }
 
     @Test
-    fun theCoroutineContextIsKept(): Unit = runBlocking(CoroutineName("caller")) {
-        assertThat(work.locked("context") { currentCoroutineContext()[CoroutineName]?.name }).isEqualTo("caller")
-    }
+    fun theCoroutineContextIsKept(): Unit =
+        runBlocking(CoroutineName("caller")) {
+            assertThat(work.locked("context") { currentCoroutineContext()[CoroutineName]?.name })
+                .isEqualTo("caller")
+        }
 
     @Test
     fun anExceptionReleases() {
@@ -100,7 +101,8 @@ class CoroutineTest {
     @Test
     fun aBusyLockIsThrownOrSkipped() {
         redis.rival().acquire("busy").use {
-            assertThatThrownBy { runBlocking { work.impatient() } }.isInstanceOf(LockBusyException::class.java)
+            assertThatThrownBy { runBlocking { work.impatient() } }
+                .isInstanceOf(LockBusyException::class.java)
             assertThat(runBlocking { work.skipping() }).isNull()
             runBlocking { work.skippingUnit() }
         }
@@ -118,20 +120,23 @@ class CoroutineTest {
 
     @Test
     fun aFunctionThatIsNotOpenFailsStartUp() {
-        assertThatThrownBy { redis.start(Closed::class.java) }.rootCause().hasMessageContaining("the method is final")
+        assertThatThrownBy { redis.start(Closed::class.java) }
+            .rootCause()
+            .hasMessageContaining("the method is final")
     }
 
     @Test
     fun skippingAResultThatCannotBeNullFailsStartUp() {
-        assertThatThrownBy { redis.start(Primitive::class.java) }.rootCause().hasMessageContaining("nullable")
+        assertThatThrownBy { redis.start(Primitive::class.java) }
+            .rootCause()
+            .hasMessageContaining("nullable")
     }
 
     open class Work {
         @RedisLocked(name = "work", key = ["#id"])
         open suspend fun <T> locked(id: String, body: suspend () -> T): T = body()
 
-        @RedisLocked(name = "busy", waitUpTo = "0")
-        open suspend fun impatient(): Int = 1
+        @RedisLocked(name = "busy", waitUpTo = "0") open suspend fun impatient(): Int = 1
 
         @RedisLocked(name = "busy", skipWhenBusy = true)
         open suspend fun skipping(): String? = "ran"
@@ -146,17 +151,14 @@ class CoroutineTest {
             emit(redis.isHeld("flow"))
         }
 
-        @RedisLocked("flow")
-        open suspend fun suspendedFlow(): Flow<Boolean> = flowing()
+        @RedisLocked("flow") open suspend fun suspendedFlow(): Flow<Boolean> = flowing()
     }
 
     open class Closed {
-        @RedisLocked("a")
-        suspend fun work() = delay(1)
+        @RedisLocked("a") suspend fun work() = delay(1)
     }
 
     open class Primitive {
-        @RedisLocked(name = "a", skipWhenBusy = true)
-        open suspend fun work(): Int = 1
+        @RedisLocked(name = "a", skipWhenBusy = true) open suspend fun work(): Int = 1
     }
 }
