@@ -3,6 +3,9 @@ package io.github.redislock.benchmarks;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.springframework.data.redis.connection.RedisClusterConfiguration;
+import org.springframework.data.redis.connection.RedisStandaloneConfiguration;
+import org.springframework.data.redis.connection.jedis.JedisClientConfiguration;
+import org.springframework.data.redis.connection.jedis.JedisConnectionFactory;
 import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactory;
 
 /** Where clients connect. {@code replicaPort} is for {@link Topology#REPLICA} only. */
@@ -20,6 +23,15 @@ record Address(Topology topology, int port, int replicaPort) {
                 : new LettuceConnectionFactory(HOST, port);
         factory.afterPropertiesSet();
         OPEN.add(factory);
+        return factory;
+    }
+
+    /** A new, started factory for one server, with Spring Data's default pool. */
+    JedisConnectionFactory jedis() {
+        JedisConnectionFactory factory = new JedisConnectionFactory(
+                new RedisStandaloneConfiguration(HOST, port),
+                JedisClientConfiguration.builder().usePooling().build());
+        factory.afterPropertiesSet();
         return factory;
     }
 }

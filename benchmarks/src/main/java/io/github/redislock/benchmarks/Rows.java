@@ -39,6 +39,7 @@ final class Rows {
             new Group("shapes", shapes()),
             new Group("kinds", kinds()),
             new Group("topologies", topologies()),
+            new Group("jedis", jedis()),
             new Group("forms", forms()),
             new Group("scale", scale()));
 
@@ -196,6 +197,30 @@ final class Rows {
                         new SingleCall(mode, topology),
                         subjects,
                         better(RATE, 1)));
+    }
+
+    private static List<Row> jedis() {
+        List<Subject> subjects = List.of(Subject.OURS_JEDIS, REDISSON, Subject.LOOP_JEDIS);
+        return List.of(
+                new Row(
+                        "jedis-64",
+                        "On Jedis, 64 threads, own keys, loopback",
+                        ownKeys(EXCLUSIVE, LOOPBACK, 64),
+                        subjects,
+                        compared(RATE)),
+                new Row(
+                        "jedis-1",
+                        "On Jedis, 1 thread, loopback",
+                        new SingleCall(EXCLUSIVE, LOOPBACK),
+                        subjects,
+                        compared(RATE)),
+                new Row(
+                        "jedis-one-key",
+                        "On Jedis, 4 x 8 threads, one key, 1 ms hold, network",
+                        contended(EXCLUSIVE, 4, 8, Keys.shared(1), 1, 0),
+                        subjects,
+                        compared(RATE),
+                        compared(P99_WAIT)));
     }
 
     private static List<Row> forms() {

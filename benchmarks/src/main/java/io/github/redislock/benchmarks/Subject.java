@@ -1,11 +1,14 @@
 package io.github.redislock.benchmarks;
 
+import io.github.redislock.RedisLockTemplate;
 import java.util.Locale;
+import org.springframework.data.redis.core.StringRedisTemplate;
 import org.springframework.integration.redis.util.RedisLockRegistry.RedisLockType;
 
 /** What is measured. */
 enum Subject {
     OURS,
+    OURS_JEDIS,
     ANNOTATION,
     EXECUTE_ASYNC,
     ACQUIRE_ASYNC,
@@ -19,7 +22,8 @@ enum Subject {
     REDISSON_GROUP,
     SI_SPIN,
     SI_PUBSUB,
-    LOOP;
+    LOOP,
+    LOOP_JEDIS;
 
     Client connect(Address address) {
         return switch (this) {
@@ -37,6 +41,8 @@ enum Subject {
             case REDISSON_GROUP -> new RedissonLocks(address, RedissonLocks.Variant.GROUP);
             case SI_SPIN -> new IntegrationClient(address, RedisLockType.SPIN_LOCK);
             case SI_PUBSUB -> new IntegrationClient(address, RedisLockType.PUB_SUB_LOCK);
+            case OURS_JEDIS -> new TemplateClient(new RedisLockTemplate(address.jedis()));
+            case LOOP_JEDIS -> new LoopClient(new StringRedisTemplate(address.jedis()));
             case LOOP -> new LoopClient(address);
         };
     }
