@@ -8,6 +8,9 @@ abstract sealed class Replicated implements Servers permits Sentinel, Cluster {
 
     abstract RedisServer replicaOf(RedisServer primary);
 
+    /** Waits until the last failover can no longer disturb the next. */
+    void awaitCalm() {}
+
     /** Asks for a failover from a primary that runs. */
     abstract void orderFailover(RedisServer primary);
 
@@ -20,6 +23,9 @@ abstract sealed class Replicated implements Servers permits Sentinel, Cluster {
     /** Returns when the fault is over and the shard is whole. */
     final void inject(Fault fault, RedisServer primary) {
         RedisServer replica = replicaOf(primary);
+        if (fault.kind().isFailover()) {
+            awaitCalm();
+        }
         switch (fault.kind()) {
             case STALL_REPLICA -> stalled(replica, fault.length(), () -> {});
             case CRASH_FAILOVER -> crash(primary, replica, fault.length());

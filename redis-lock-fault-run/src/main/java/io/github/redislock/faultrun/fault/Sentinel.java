@@ -42,6 +42,11 @@ final class Sentinel extends Replicated {
     }
 
     @Override
+    void awaitCalm() {
+        group.awaitReplicaKnown();
+    }
+
+    @Override
     void orderFailover(RedisServer primary) {
         forceFailover(group.replica());
     }

@@ -1,7 +1,7 @@
 package io.github.redislock.faultrun.worker;
 
 import io.github.redislock.Lease;
-import io.github.redislock.LockLostException;
+import io.github.redislock.LockBusyException;
 import io.github.redislock.RedisLock;
 import io.github.redislock.RedisLockException;
 import java.time.Duration;
@@ -99,10 +99,7 @@ final class Caller {
                     journal.misbehaved(how + " " + claim.names() + " hid a loss");
                 }
             } catch (RedisLockException e) {
-                endCall(
-                        e instanceof LockLostException
-                                ? e.toString()
-                                : e.getClass().getSimpleName());
+                endCall(e instanceof LockBusyException ? e.getClass().getSimpleName() : e.toString());
             } catch (RuntimeException e) {
                 endCall(e.toString());
                 journal.misbehaved(how + " " + claim.names() + " threw " + e);
