@@ -14,8 +14,10 @@ import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Writes and reads a lock's value: {@code uuid|epoch milliseconds|pid|host|application}. A reader or permit has its
- * kind in place of the time, which Redis could not stamp at a grant: the whole value is its member in a set. */
+/**
+ * Writes and reads a lock's value: {@code uuid|epoch milliseconds|pid|host|application}. A reader or permit has its kind in
+ * place of the time, which Redis could not stamp at a grant: the whole value is its member in a set.
+ */
 public final class Values {
     private static final Pattern OURS = Pattern.compile(
             "(?:revoked\\||resting\\|)*[0-9a-f-]{36}\\|(?:(\\d{1,18})|read|permits)\\|(\\d{1,18})\\|([^|]*)\\|(.*)",
