@@ -139,36 +139,31 @@ final class Rows {
         rows.addAll(kind("read-write", "Read-write lock, 90% reads", Mode.READ, 1, PAIR));
         rows.addAll(kind("semaphore", "Semaphore of 4 permits", Mode.SEMAPHORE, 1, PAIR));
         rows.addAll(kind("multi", "Three names at once", Mode.MULTI, 32, multi));
-        rows.add(new Row(
+        rows.add(lowerWait(
                 "multi-apart",
                 "Three names at once, 12 x 1 thread, 12 keys, 1 ms hold, network",
                 contended(Mode.MULTI, 12, 1, Keys.shared(12), 1, 0),
-                multi,
-                better(P99_WAIT, 1),
-                compared(LONGEST_WAIT),
-                compared(RATE)));
-        rows.add(new Row(
+                multi));
+        rows.add(lowerWait(
                 "multi-hold-10",
                 "Three names at once, 3 x 12 threads, 100 keys, 10 ms hold, network",
                 contended(Mode.MULTI, 3, 12, Keys.shared(100), 10, 0),
-                multi,
-                better(P99_WAIT, 1),
-                compared(LONGEST_WAIT),
-                compared(RATE)));
+                multi));
         return rows;
     }
 
     private static List<Row> kind(String name, String title, Mode mode, int keys, List<Subject> subjects) {
         List<Row> rows = new ArrayList<>(manyAndOne(name, title, mode, LOOPBACK, subjects));
-        rows.add(new Row(
+        rows.add(lowerWait(
                 name + "-contended",
                 title + ", 4 x 8 threads, " + (keys == 1 ? "one key" : keys + " keys") + ", 1 ms hold, network",
                 contended(mode, 4, 8, Keys.shared(keys), 1, 0),
-                subjects,
-                better(P99_WAIT, 1),
-                compared(LONGEST_WAIT),
-                compared(RATE)));
+                subjects));
         return rows;
+    }
+
+    private static Row lowerWait(String name, String title, Load load, List<Subject> subjects) {
+        return new Row(name, title, load, subjects, better(P99_WAIT, 1), compared(LONGEST_WAIT), compared(RATE));
     }
 
     private static List<Row> topologies() {
