@@ -11,15 +11,15 @@
   <description>Distributed locks on Redis for Spring Boot</description>
 
   <modules>
-    <module>redis-lock-fixtures</module>
+    <module>tests/fixtures</module>
     <module>redis-lock-spring-boot-autoconfigure</module>
     <module>redis-lock-spring-boot-starter</module>
     <module>redis-lock-test</module>
     <module>redis-lock-sample-app</module>
-    <module>redis-lock-spring-tests</module>
-    <module>redis-lock-actuator-tests</module>
-    <module>redis-lock-migration-tests</module>
-    <module>redis-lock-fault-run</module>
+    <module>tests/spring</module>
+    <module>tests/actuator</module>
+    <module>tests/migration</module>
+    <module>tests/fault-run</module>
   </modules>
 
   <properties>

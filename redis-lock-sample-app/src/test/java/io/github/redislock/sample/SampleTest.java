@@ -92,7 +92,7 @@ class SampleTest extends SampleContract {
         List<String> exported =
                 sample.b().get("/actuator/prometheus").body().lines().toList();
 
-        assertThat(Selector.allIn(Path.of("..", "monitoring", file)))
+        assertThat(Selector.allIn(Path.of("..", "docs", "monitoring", file)))
                 .isNotEmpty()
                 .allMatch(selector -> exported.stream().anyMatch(selector::selects), "is exported");
     }

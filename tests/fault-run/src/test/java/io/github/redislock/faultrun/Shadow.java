@@ -10,7 +10,7 @@ import javax.tools.ToolProvider;
 
 /** Patched copies of the library's own source, in a directory that comes first on the workers' class path. */
 final class Shadow {
-    private static final Path LIBRARY = Path.of("..", "redis-lock-spring-boot-autoconfigure", "src", "main");
+    private static final Path LIBRARY = Path.of("..", "..", "redis-lock-spring-boot-autoconfigure", "src", "main");
     private static final String INTERNAL = "io/github/redislock/internal/";
 
     private final Path directory;

@@ -6,6 +6,7 @@
     <groupId>io.github.redislock</groupId>
     <artifactId>redis-lock-parent</artifactId>
     <version>0.1.0</version>
+    <relativePath>../../pom.xml</relativePath>
   </parent>
 
   <artifactId>redis-lock-fault-run</artifactId>

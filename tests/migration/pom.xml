@@ -6,11 +6,12 @@
     <groupId>io.github.redislock</groupId>
     <artifactId>redis-lock-parent</artifactId>
     <version>0.1.0</version>
+    <relativePath>../../pom.xml</relativePath>
   </parent>
 
-  <artifactId>redis-lock-actuator-tests</artifactId>
-  <name>redis-lock-actuator-tests</name>
-  <description>Tests of the endpoint, meters and spans in a running web application</description>
+  <artifactId>redis-lock-migration-tests</artifactId>
+  <name>redis-lock-migration-tests</name>
+  <description>Tests of which other lock libraries can share a key with this one</description>
 
   <properties>
     <maven.deploy.skip>true</maven.deploy.skip>
@@ -34,28 +35,32 @@
       <scope>test</scope>
     </dependency>
     <dependency>
-      <groupId>org.springframework.boot</groupId>
-      <artifactId>spring-boot-starter-webmvc</artifactId>
+      <groupId>net.javacrumbs.shedlock</groupId>
+      <artifactId>shedlock-provider-redis-spring</artifactId>
+      <version>7.10.1</version>
       <scope>test</scope>
     </dependency>
     <dependency>
-      <groupId>org.springframework.boot</groupId>
-      <artifactId>spring-boot-starter-actuator</artifactId>
+      <groupId>com.baomidou</groupId>
+      <artifactId>lock4j-redis-template-spring-boot-starter</artifactId>
+      <version>2.2.7</version>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <!-- Boot 4 has no such starter, and lock4j's advisor needs only spring-aop. -->
+          <groupId>org.springframework.boot</groupId>
+          <artifactId>spring-boot-starter-aop</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>org.springframework.integration</groupId>
+      <artifactId>spring-integration-redis</artifactId>
       <scope>test</scope>
     </dependency>
     <dependency>
-      <groupId>org.springframework.boot</groupId>
-      <artifactId>spring-boot-micrometer-tracing-brave</artifactId>
-      <scope>test</scope>
-    </dependency>
-    <dependency>
-      <groupId>io.micrometer</groupId>
-      <artifactId>micrometer-tracing-bridge-brave</artifactId>
-      <scope>test</scope>
-    </dependency>
-    <dependency>
-      <groupId>io.micrometer</groupId>
-      <artifactId>micrometer-registry-prometheus</artifactId>
+      <groupId>org.redisson</groupId>
+      <artifactId>redisson</artifactId>
       <scope>test</scope>
     </dependency>
   </dependencies>

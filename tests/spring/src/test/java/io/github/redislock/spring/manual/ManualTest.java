@@ -16,7 +16,7 @@ import org.junit.jupiter.api.Test;
  * line comments and imports do not count, and a line of {@code // ...} stands for any code.
  */
 class ManualTest {
-    private static final Path ROOT = Path.of("..");
+    private static final Path ROOT = Path.of("..", "..");
     private static final Pattern BLOCK = Pattern.compile("(?ms)^ *```java\\s*$(.*?)^ *```");
     private static final Pattern GAP = Pattern.compile("(?m)^\\s*// \\.\\.\\.\\s*$");
     private static final Pattern IGNORED = Pattern.compile("(?m)^\\s*import .*;|(?<!\\S)//.*|\\s");
@@ -74,7 +74,7 @@ class ManualTest {
 
     private static List<Path> testSources() throws IOException {
         List<Path> sources = new ArrayList<>();
-        try (Stream<Path> modules = Files.list(ROOT)) {
+        try (Stream<Path> modules = Files.walk(ROOT, 2)) {
             for (Path tests : modules.map(module -> module.resolve("src/test/java"))
                     .filter(Files::isDirectory)
                     .toList()) {
