@@ -1,5 +1,6 @@
 package io.github.redislock;
 
+import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 
 /** One holding of a lock. Any thread may use it. A lease that becomes unreachable stops renewing and expires. */
@@ -18,6 +19,22 @@ public interface Lease extends AutoCloseable {
      * @throws IllegalStateException if the lease was closed
      */
     void ensureHeld();
+
+    /**
+     * How long the lease can be counted on with no further word from Redis. Needs no I/O. Zero once it is lost or closed.
+     */
+    Duration remaining();
+
+    /**
+     * Moves the end of a fixed ttl, and of {@link RedisLock#holdAtMost}, to this long from now. The new end may be earlier
+     * than the old one. Waits for Redis to confirm it. A lease that renews without limit stays as it is.
+     *
+     * @param duration from 100 ms to ten years
+     * @throws LockLostException if the lock was lost; a lost lease is never revived
+     * @throws LockUnavailableException if Redis did not confirm it; {@link #remaining()} then says what can be counted on
+     * @throws IllegalStateException if the lease was closed
+     */
+    void extend(Duration duration);
 
     /** Runs the callback once, on a thread of the template, if the lock is lost or already was. */
     void onLost(Runnable callback);

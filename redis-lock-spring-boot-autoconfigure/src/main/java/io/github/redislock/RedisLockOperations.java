@@ -63,10 +63,16 @@ public interface RedisLockOperations {
 
     /**
      * One {@code SET NX PX} with {@code requestId} as the value, for an owner that travels between requests or processes.
-     * There is no waiting, re-entry, renewal or replica acknowledgement. After a {@link LockUnavailableException} the key
-     * may have been set: call {@link #unlock} or let it expire.
+     * There is no waiting, re-entry, automatic renewal or replica acknowledgement. After a
+     * {@link LockUnavailableException} the key may have been set: call {@link #unlock} or let it expire.
      */
     boolean tryLock(String name, String requestId, Duration ttl);
+
+    /**
+     * Gives the key of {@link #tryLock} this ttl from now if its value is {@code requestId}, and says whether it was. It
+     * never recreates the key. Replicas acknowledge it as they do other renewals.
+     */
+    boolean renew(String name, String requestId, Duration ttl);
 
     /** Deletes the key of {@link #tryLock} if its value is {@code requestId}, and says whether it was. */
     boolean unlock(String name, String requestId);

@@ -97,6 +97,11 @@ public class RedisLockTemplate implements RedisLockOperations, SmartLifecycle, A
     }
 
     @Override
+    public boolean renew(String name, String requestId, Duration ttl) {
+        return operations.renew(name, requestId, ttl);
+    }
+
+    @Override
     public boolean unlock(String name, String requestId) {
         return operations.unlock(name, requestId);
     }

@@ -21,6 +21,7 @@ public abstract class LockContract
         implements ExclusiveContract,
                 WaitingContract,
                 LossContract,
+                ExtensionContract,
                 ReentryContract,
                 HandWrittenContract,
                 AsyncContract,

@@ -88,7 +88,20 @@ final class MemoryStore implements LockStore {
 
     @Override
     public CompletableFuture<Boolean> extend(Token token, long ttl) {
+        return step(() -> {
+            Holder holder = holders(token.key()).get(token.value());
+            return holder != null && prolong(token, Math.max(ttl, holder.left()));
+        });
+    }
+
+    @Override
+    public CompletableFuture<Boolean> shorten(Token token, long ttl) {
         return step(() -> prolong(token, ttl));
+    }
+
+    @Override
+    public CompletableFuture<Boolean> renew(LockKey key, String value, long ttl) {
+        return shorten(new Token(key, Mode.EXCLUSIVE, value), ttl);
     }
 
     @Override

@@ -94,6 +94,13 @@ final class Operations implements RedisLockOperations {
     }
 
     @Override
+    public boolean renew(String name, String requestId, Duration ttl) {
+        Checks.text("requestId", requestId);
+        long life = Clock.nanos(Checks.ttl("ttl", ttl));
+        return call(key(name), key -> engine.store.renew(key, requestId, life));
+    }
+
+    @Override
     public boolean unlock(String name, String requestId) {
         Checks.text("requestId", requestId);
         return call(key(name), key -> engine.store.unlock(key, requestId));

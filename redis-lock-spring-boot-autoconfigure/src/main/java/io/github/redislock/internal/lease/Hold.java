@@ -34,6 +34,7 @@ public final class Hold extends Chain.Element<Hold> {
     private Clock.Alarm alarm = Clock.Alarm.NONE;
     private boolean provisional;
     private boolean renewing;
+    private boolean shortening;
     private boolean ended;
 
     /** A {@code provisional} hold has less than its ttl in Redis, and is extended even if it does not renew. */
@@ -86,6 +87,38 @@ public final class Hold extends Chain.Element<Hold> {
             grantedAt = now;
         }
         start();
+    }
+
+    /** Moves the end of a fixed ttl. */
+    CompletableFuture<?> extend(long duration) {
+        if (terms.autoRenew()) {
+            return CompletableFuture.completedFuture(true);
+        }
+        long now = keeper.clock.now();
+        long life = Math.max(duration, grantedAt + terms.atLeast() - now);
+        long validUntil = Keeper.validUntil(now, life);
+        boolean shorter;
+        synchronized (this) {
+            if (shortening) {
+                return CompletableFuture.failedFuture(
+                        new IllegalStateException("An earlier call that shortens the lease may still reach Redis"));
+            }
+            shorter = validUntil < deadline;
+            shortening = shorter;
+            deadline = Math.min(deadline, validUntil);
+            wakeAt(deadline);
+        }
+        return (shorter ? keeper.store.shorten(token, life) : keeper.store.extend(token, life)).thenAccept(held -> {
+            synchronized (this) {
+                shortening &= !shorter;
+                if (held && !shortening) {
+                    renewed(validUntil);
+                }
+            }
+            if (!held) {
+                gone();
+            }
+        });
     }
 
     /** Opens a lease on this hold. {@code fence} is its fencing token, or 0 if it has none yet. */

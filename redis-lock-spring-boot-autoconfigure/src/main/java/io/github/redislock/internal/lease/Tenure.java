@@ -58,9 +58,29 @@ public final class Tenure extends Chain.Element<Tenure> {
 
     private synchronized void limitTo(long atMost) {
         if (atMost != Clock.FOREVER && !ended) {
+            limitAlarm.cancel();
             limit = hold.keeper.clock.now() + atMost;
-            limitAlarm = hold.keeper.clock.at(limit, () -> lose(OVERSTAYED));
+            limitAlarm = hold.keeper.clock.at(limit, this::checkLimit);
         }
+    }
+
+    private void checkLimit() {
+        if (hold.keeper.clock.now() >= limit) {
+            lose(OVERSTAYED);
+        }
+    }
+
+    /** Moves a fixed ttl and the limit to this long from now. The future fails if Redis did not answer. */
+    public CompletableFuture<?> extend(long duration) {
+        synchronized (this) {
+            if (!isHeld()) {
+                return CompletableFuture.completedFuture(false);
+            }
+            if (limit != Long.MAX_VALUE) {
+                limitTo(duration);
+            }
+        }
+        return hold.extend(duration);
     }
 
     public LockKey key() {

@@ -2,10 +2,13 @@ package io.github.redislock.internal.scope;
 
 import io.github.redislock.Lease;
 import io.github.redislock.LockLostException;
+import io.github.redislock.LockUnavailableException;
 import io.github.redislock.internal.Checks;
 import io.github.redislock.internal.monitor.LockObserver;
 import io.github.redislock.internal.store.Mode;
+import io.github.redislock.internal.time.Clock;
 import io.github.redislock.internal.time.Futures;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -93,6 +96,27 @@ public final class ScopedLease implements Lease {
                 .mapToLong(part -> part.tenure.deadline())
                 .min()
                 .orElseThrow();
+    }
+
+    @Override
+    public Duration remaining() {
+        return Duration.ofNanos(isHeld() ? Math.max(0, deadline() - scopes.clock.now()) : 0);
+    }
+
+    @Override
+    public void extend(Duration duration) {
+        long nanos = Clock.nanos(Checks.ttl("The duration", duration));
+        ensureHeld();
+        CompletableFuture<Void> extended = Futures.all(
+                Arrays.stream(parts).map(part -> part.tenure.extend(nanos)).toList());
+        boolean answered = Futures.await(extended, scopes.commandTimeout, false);
+        ensureHeld();
+        if (!answered || extended.isCompletedExceptionally()) {
+            throw new LockUnavailableException(
+                    name(),
+                    "Redis did not confirm the extension of lock " + parts[0].tenure.key(),
+                    extended.handle((done, failure) -> failure.getCause()).getNow(null));
+        }
     }
 
     @Override

@@ -21,8 +21,14 @@ public interface LockStore extends AutoCloseable {
     /** Takes the lock, or finds that the token has it and resets its ttl, or else keeps the place, if one is given. */
     CompletableFuture<Answer> acquire(Token token, long ttl, @Nullable Place place, boolean fenced);
 
-    /** Compare-and-extend, acknowledged by replicas where that is needed. */
+    /**
+     * Compare-and-extend, acknowledged by replicas where that is needed. It never shortens the hold, so a request that
+     * arrives late does no harm.
+     */
     CompletableFuture<Boolean> extend(Token token, long ttl);
+
+    /** As {@link #extend}, but the hold may end sooner than before. */
+    CompletableFuture<Boolean> shorten(Token token, long ttl);
 
     /**
      * Compare-and-delete. Also leaves the queue, and grants the lock to whoever is next.
@@ -37,6 +43,9 @@ public interface LockStore extends AutoCloseable {
 
     /** Whether a write to this key counts only after {@link #extend} has confirmed it. */
     boolean needsAcknowledgement(LockKey key);
+
+    /** Sets the ttl of a key that has exactly this value, acknowledged by replicas where that is needed. */
+    CompletableFuture<Boolean> renew(LockKey key, String value, long ttl);
 
     CompletableFuture<Boolean> unlock(LockKey key, String value);
 

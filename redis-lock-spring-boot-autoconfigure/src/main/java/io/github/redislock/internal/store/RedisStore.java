@@ -87,6 +87,18 @@ public final class RedisStore implements LockStore {
                         : CompletableFuture.failedFuture(failure));
     }
 
+    @Override
+    public CompletableFuture<Boolean> shorten(Token token, long ttl) {
+        byte[][] keys = token.key().keys(token.mode().isExclusive() ? LOCK_ONLY : WITH_QUEUE);
+        return acknowledged(
+                new Call(Scripts.EXTEND, keys, bytes(token.value()), limit(token), millis(ttl), bytes("exactly")));
+    }
+
+    @Override
+    public CompletableFuture<Boolean> renew(LockKey key, String value, long ttl) {
+        return acknowledged(new Call(Scripts.RENEW, key.keys(LOCK_ONLY), bytes(value), millis(ttl)));
+    }
+
     /** For a shared hold on a slot that is migrating. */
     private CompletableFuture<Boolean> extendKeyByKey(Token token, long ttl) {
         byte[][] keys = token.key().keys(WITH_QUEUE);

@@ -21,6 +21,7 @@ final class Scripts {
     static final Script EXTEND = load("extend");
     static final Script EXTEND_PART = load("extend-part");
     static final Script FENCE = load("fence");
+    static final Script RENEW = load("renew");
     static final Script UNLOCK = load("unlock");
     static final Script INSPECT = load("inspect");
     static final Script REVOKE = load("revoke");

@@ -37,6 +37,10 @@ local function holds(value, limit)
   return sole(value) or (marked(limit) and (tonumber(redis.call('ZSCORE', KEYS[4], value)) or 0) >= now())
 end
 
+local function time_left(value)
+  return sole(value) and redis.call('PTTL', KEYS[1]) + 1 or redis.call('ZSCORE', KEYS[4], value) - now()
+end
+
 -- Moves a sole reader or permit behind a marker, with the time that it has left.
 local function share(limit)
   local left = redis.call('PTTL', KEYS[1]) + 1

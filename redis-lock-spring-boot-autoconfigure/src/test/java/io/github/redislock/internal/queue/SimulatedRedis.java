@@ -200,6 +200,16 @@ final class SimulatedRedis {
         }
 
         @Override
+        public CompletableFuture<Boolean> shorten(Token token, long ttl) {
+            return extend(token, ttl);
+        }
+
+        @Override
+        public CompletableFuture<Boolean> renew(LockKey key, String value, long ttl) {
+            throw new AssertionError("not for queues");
+        }
+
+        @Override
         public CompletableFuture<Boolean> unlock(LockKey key, String value) {
             throw new AssertionError("not for queues");
         }
