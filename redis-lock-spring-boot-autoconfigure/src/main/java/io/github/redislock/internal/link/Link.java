@@ -1,9 +1,11 @@
 package io.github.redislock.internal.link;
 
+import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
+import org.springframework.data.redis.core.script.RedisScript;
 
 /**
  * The way to Redis. Constructing one neither blocks nor fails while Redis is down.
@@ -13,6 +15,35 @@ import java.util.function.Consumer;
  * {@code NOSCRIPT} are dealt with here. A failure is the client's own exception: {@link Errors} reads it.
  */
 public interface Link extends AutoCloseable {
+
+    /**
+     * Sends a call to the primary of its first key. Every call answers with a flat list of Long and byte[]. A call whose
+     * future is done before it has been sent, as by cancelling, is dropped.
+     */
+    default CompletableFuture<List<Object>> send(Call call) {
+        if (!call.isWanted()) {
+            return CompletableFuture.failedFuture(new NotSentException("The call is no longer wanted", null));
+        }
+        if (!call.isSet()) {
+            return call.isAcknowledged() ? evalAcknowledged(call) : eval(call);
+        }
+        if (call.isAcknowledged() && needsAcknowledgement(call.keys()[0])) {
+            String set = "return {redis.call('SET', KEYS[1], ARGV[1], 'NX', 'PX', ARGV[2]) and 1 or 0}";
+            byte[] millis = Long.toString(call.ttl().toMillis()).getBytes(StandardCharsets.UTF_8);
+            return evalAcknowledged(
+                    new Call(new Call.Script(RedisScript.of(set, List.class)), call.keys(), call.args()[0], millis));
+        }
+        return setIfAbsent(call.keys()[0], call.args()[0], call.ttl(), call.path() == Call.Path.CALLERS_THREAD)
+                .thenApply(set -> List.of(set ? 1L : 0L));
+    }
+
+    /** Whether the subscription is established now. While it is not, messages go unheard. */
+    default boolean isSubscribed() {
+        return true;
+    }
+
+    /** Tells the link that {@code PUBLISH} failed inside a script. It warns once. */
+    default void publishRefused() {}
 
     /**
      * {@code SET NX} with a ttl.
