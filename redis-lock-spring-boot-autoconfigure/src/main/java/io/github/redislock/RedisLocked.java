@@ -38,8 +38,9 @@ public @interface RedisLocked {
 
     /**
      * SpEL expressions whose values are appended to the name, each after a colon, to make one lock. They see the arguments
-     * as {@code #id} or {@code #p0}, and beans as {@code @bean}. A value that is null, blank or without a {@code toString}
-     * of its own is an {@link IllegalArgumentException}.
+     * as {@code #id} or {@code #p0}, and beans as {@code @bean}. A value that is null or blank is an {@link
+     * IllegalArgumentException}. So is one whose text can differ between JVMs: an object without a {@code toString} of its
+     * own, or an unsorted set or map.
      */
     String[] key() default {};
 
@@ -54,9 +55,23 @@ public @interface RedisLocked {
 
     /**
      * Skips the method when this lock is busy, and returns null or an empty {@code Optional}, stage or publisher. Waits only
-     * if {@link #waitUpTo} or {@link #maxAttempts} is set. Every other failure is still thrown.
+     * if {@link #waitUpTo} or {@link #maxAttempts} is set. Every other failure is still thrown. A controller's method throws
+     * {@link LockBusyException} instead, so that the client does not get 200 OK.
      */
     boolean skipWhenBusy() default false;
+
+    /**
+     * The name of a method of the same bean, which is called instead when this lock is busy. It has the same parameters and
+     * result type, and may take the {@link LockBusyException} as an extra last parameter. It is not called for an outage, or
+     * for a lock that is taken inside the method.
+     */
+    String fallback() default "";
+
+    /**
+     * Runs each tick of this method's {@code @Scheduled} on one instance, and skips it on the others. Runs never overlap. A
+     * run that throws gives its tick back, so that a retry or another instance can run it.
+     */
+    boolean oncePerTick() default false;
 
     /** Takes the {@linkplain RedisLockOperations#readLock read lock}. */
     boolean read() default false;
@@ -87,6 +102,12 @@ public @interface RedisLocked {
 
     /** See {@link RedisLock#holdAtLeast}. */
     String holdAtLeast() default "";
+
+    /**
+     * Ends {@link #holdAtLeast} when the method throws, so that the next call gets in at once. This is always so for a method
+     * with {@code @Retryable} or {@link #oncePerTick}.
+     */
+    boolean releaseOnFailure() default false;
 
     /** See {@link RedisLock#holdUntilCommit}. */
     boolean[] holdUntilCommit() default {};

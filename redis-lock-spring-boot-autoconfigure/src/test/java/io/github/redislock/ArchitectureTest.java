@@ -41,10 +41,10 @@ class ArchitectureTest {
 
     @ParameterizedTest
     @CsvSource({
-        "io.lettuce.., internal.link.lettuce internal.link.blocking",
-        "io.netty.., internal.link.lettuce internal.link.blocking",
-        "redis.clients.., internal.link.blocking",
-        "org.redisson.., internal.link.blocking",
+        "io.lettuce.., internal.link.lettuce internal.link.blocking internal.link.driver",
+        "io.netty.., internal.link.lettuce internal.link.blocking internal.link.driver",
+        "redis.clients.., internal.link.blocking internal.link.driver",
+        "org.redisson.., internal.link.blocking internal.link.driver",
         "reactor.., reactor internal.aop",
         "io.micrometer.., internal.micrometer",
         "org.springframework.aop.., internal.aop autoconfigure",

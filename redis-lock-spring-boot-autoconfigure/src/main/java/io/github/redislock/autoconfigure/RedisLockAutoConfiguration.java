@@ -9,6 +9,7 @@ import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
+import org.springframework.boot.autoconfigure.condition.SearchStrategy;
 import org.springframework.boot.context.properties.EnableConfigurationProperties;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Conditional;
@@ -29,7 +30,8 @@ public final class RedisLockAutoConfiguration {
     RedisLockAutoConfiguration() {}
 
     @Bean
-    @ConditionalOnMissingBean
+    @ConditionalOnMissingBean(search = SearchStrategy.CURRENT)
+    @Conditional(OnOwnLocksCondition.class)
     RedisLockSettings redisLockSettings(RedisLockProperties properties, Environment environment) {
         try {
             SettingNames.check(environment);
@@ -42,8 +44,8 @@ public final class RedisLockAutoConfiguration {
     }
 
     @Bean
-    @ConditionalOnMissingBean(RedisLockOperations.class)
-    @Conditional(OnConnectionFactoryCondition.class)
+    @ConditionalOnMissingBean(value = RedisLockOperations.class, search = SearchStrategy.CURRENT)
+    @Conditional({OnOwnLocksCondition.class, OnConnectionFactoryCondition.class})
     RedisLockTemplate redisLockTemplate(
             @RedisLockConnectionFactory ObjectProvider<RedisConnectionFactory> qualified,
             ObjectProvider<RedisConnectionFactory> unqualified,

@@ -2,6 +2,7 @@ package io.github.redislock.autoconfigure;
 
 import io.github.redislock.internal.aop.RedisLockedAdvisor;
 import io.github.redislock.internal.aop.StartupCheck;
+import io.github.redislock.internal.aop.ValidationFirst;
 import org.springframework.aop.config.AopConfigUtils;
 import org.springframework.beans.factory.config.BeanDefinition;
 import org.springframework.beans.factory.support.BeanDefinitionRegistry;
@@ -33,6 +34,12 @@ public final class RedisLockedAutoConfiguration {
     @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
     static StartupCheck redisLockedStartupCheck(RedisLockedAdvisor redisLockedAdvisor) {
         return new StartupCheck(redisLockedAdvisor);
+    }
+
+    @Bean
+    @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
+    static ValidationFirst redisLockedValidationFirst() {
+        return new ValidationFirst();
     }
 
     /** Boot sets up no proxying under {@code spring.aop.auto=false}, or for JDK proxies without AspectJ. */

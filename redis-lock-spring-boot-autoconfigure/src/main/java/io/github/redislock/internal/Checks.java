@@ -10,7 +10,9 @@ public final class Checks {
     private static final int MAX_NAME_BYTES = 4096;
     private static final Duration MIN_TTL = Duration.ofMillis(100);
     private static final Duration MILLISECOND = Duration.ofMillis(1);
-    private static final Duration TEN_YEARS = Duration.ofDays(3653);
+
+    /** The longest duration that an option takes. */
+    public static final Duration TEN_YEARS = Duration.ofDays(3653);
 
     private Checks() {}
 

@@ -3,7 +3,7 @@ package io.github.redislock.test;
 import io.github.redislock.RedisLockOperations;
 import io.github.redislock.RedisLockSettings;
 import io.github.redislock.autoconfigure.RedisLockAutoConfiguration;
-import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.beans.factory.BeanFactory;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
 import org.springframework.context.annotation.Bean;
@@ -14,7 +14,17 @@ final class InMemoryLocksConfiguration {
 
     @Bean
     @ConditionalOnMissingBean(RedisLockOperations.class)
-    InMemoryRedisLocks redisLockTemplate(ObjectProvider<RedisLockSettings> settings) {
-        return new InMemoryRedisLocks(settings.getIfAvailable(RedisLockSettings::defaults));
+    InMemoryRedisLocks redisLockTemplate(BeanFactory beans) {
+        return create(beans);
+    }
+
+    @Bean
+    static TemplateReplacer redisLockTemplateReplacer() {
+        return new TemplateReplacer();
+    }
+
+    static InMemoryRedisLocks create(BeanFactory beans) {
+        return new InMemoryRedisLocks(
+                beans.getBeanProvider(RedisLockSettings.class).getIfUnique(RedisLockSettings::defaults));
     }
 }

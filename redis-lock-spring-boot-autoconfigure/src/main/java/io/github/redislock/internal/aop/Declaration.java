@@ -14,6 +14,7 @@ import org.springframework.aop.support.AopUtils;
 import org.springframework.core.ResolvableType;
 import org.springframework.core.annotation.MergedAnnotation;
 import org.springframework.core.annotation.MergedAnnotations;
+import org.springframework.stereotype.Controller;
 import org.springframework.util.ClassUtils;
 import org.springframework.util.ReflectionUtils;
 
@@ -24,8 +25,12 @@ import org.springframework.util.ReflectionUtils;
  * @param implementation the method that a call ends in
  */
 record Declaration(Class<?> beanClass, Method annotated, Method implementation) {
-    private static final Set<String> LIFECYCLE_CALLBACKS =
-            Set.of("jakarta.annotation.PostConstruct", "jakarta.annotation.PreDestroy");
+    private static final Set<String> MAPPINGS = Set.of(
+            "org.springframework.web.bind.annotation.RequestMapping",
+            "org.springframework.web.service.annotation.HttpExchange");
+    private static final Set<String> RESPONSES = Set.of(
+            "org.springframework.web.reactive.function.server.ServerResponse",
+            "org.springframework.web.servlet.function.ServerResponse");
 
     /**
      * By implementation; the nearest annotation wins. Searching up from each implementation, as is usual, would miss an
@@ -64,6 +69,20 @@ record Declaration(Class<?> beanClass, Method annotated, Method implementation) 
         return ResolvableType.forMethodReturnType(implementation, beanClass);
     }
 
+    boolean isSuspending() {
+        Class<?>[] parameters = implementation.getParameterTypes();
+        return parameters.length > 0
+                && parameters[parameters.length - 1].getName().equals("kotlin.coroutines.Continuation");
+    }
+
+    /** Whether the result becomes an HTTP response: this is a controller's method, or a handler function. */
+    boolean handlesRequests() {
+        return (Types.isAnnotated(beanClass, Set.of(Controller.class.getName()))
+                        && Types.isAnnotated(implementation, MAPPINGS))
+                || Types.isA(resultType().toClass(), RESPONSES)
+                || Types.isA(resultType().getGeneric().toClass(), RESPONSES);
+    }
+
     void requireInterceptable() {
         int modifiers = implementation.getModifiers();
         // The methods of a JDK proxy, such as a repository, are final, but it is advised through its interfaces.
@@ -77,10 +96,6 @@ record Declaration(Class<?> beanClass, Method annotated, Method implementation) 
                 && !implementation.getDeclaringClass().getPackageName().equals(beanClass.getPackageName())) {
             throw new IllegalArgumentException("the method is private to another package than that of "
                     + beanClass.getName() + ", so no proxy can intercept it. Make it public");
-        }
-        if (LIFECYCLE_CALLBACKS.stream().anyMatch(MergedAnnotations.from(implementation)::isPresent)) {
-            throw new IllegalArgumentException(
-                    "Spring calls lifecycle methods past the proxy, so it would run unlocked. Use RedisLockOperations");
         }
     }
 

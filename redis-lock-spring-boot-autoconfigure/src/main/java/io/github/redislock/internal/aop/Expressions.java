@@ -6,6 +6,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeSet;
+import java.util.function.BiConsumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.BeanFactory;
@@ -31,13 +32,12 @@ import org.springframework.expression.spel.support.StandardTypeLocator;
 /** Parses the SpEL of one method, and refuses there what SpEL would take for null or fail on only when called. */
 final class Expressions {
     private final Map<String, Integer> positions = new HashMap<>();
-    private final StandardEvaluationContext shared = new StandardEvaluationContext();
+    private final BeanFactory beans;
+    private final ClassLoader classLoader;
 
     Expressions(Declaration declaration, BeanFactory beans) {
-        shared.setBeanResolver(new BeanFactoryResolver(beans));
-        shared.setTypeLocator(new StandardTypeLocator(declaration.beanClass().getClassLoader()));
-        // Creates the lazy delegates now, so that calls only read them.
-        shared.applyDelegatesTo(new StandardEvaluationContext());
+        this.beans = beans;
+        this.classLoader = declaration.beanClass().getClassLoader();
         for (Method method : List.of(declaration.annotated(), declaration.implementation())) {
             @Nullable String[] names = new DefaultParameterNameDiscoverer().getParameterNames(method);
             for (int i = 0; names != null && i < names.length; i++) {
@@ -66,7 +66,20 @@ final class Expressions {
         }
     }
 
-    Parsed parse(String attribute, String text) {
+    Parsed parseCondition(String text) {
+        return parse("condition", text, (label, context) -> {});
+    }
+
+    /** For an expression whose value becomes part of a name. */
+    Parsed parsePart(String attribute, String text) {
+        return parse(attribute, text, (label, context) -> {
+            KeyPrinting printing = new KeyPrinting(label);
+            context.setTypeConverter(printing);
+            context.setMethodResolvers(List.of(printing));
+        });
+    }
+
+    private Parsed parse(String attribute, String text, BiConsumer<String, StandardEvaluationContext> setUp) {
         String label = attribute + " " + Text.quote(text);
         if (text.isBlank()) {
             throw new IllegalArgumentException(label + " is blank");
@@ -83,7 +96,13 @@ final class Expressions {
             int position = positionOf(label, root);
             return new Parsed(label, arguments -> arguments[position]);
         }
-        return new Parsed(label, arguments -> expression.getValue(new Arguments(arguments)));
+        StandardEvaluationContext shared = new StandardEvaluationContext();
+        shared.setBeanResolver(new BeanFactoryResolver(beans));
+        shared.setTypeLocator(new StandardTypeLocator(classLoader));
+        setUp.accept(label, shared);
+        // Creates the lazy delegates now, so that calls only read them.
+        shared.applyDelegatesTo(new StandardEvaluationContext());
+        return new Parsed(label, arguments -> expression.getValue(new Arguments(shared, arguments)));
     }
 
     /**
@@ -128,7 +147,7 @@ final class Expressions {
     private final class Arguments extends StandardEvaluationContext {
         private final @Nullable Object[] values;
 
-        Arguments(@Nullable Object[] values) {
+        Arguments(StandardEvaluationContext shared, @Nullable Object[] values) {
             this.values = values;
             shared.applyDelegatesTo(this);
         }

@@ -3,7 +3,6 @@ package io.github.redislock.internal.aop;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.Collections;
-import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.springframework.util.ObjectUtils;
@@ -24,9 +23,7 @@ final class KeyParts {
         if (text == null || text.isBlank()) {
             throw new IllegalArgumentException(label + " gave a blank value");
         }
-        if (!(value instanceof String || value instanceof Number)) {
-            requireOwnText(label, value, text);
-        }
+        StableText.require(label, value, text);
         return text;
     }
 
@@ -38,32 +35,5 @@ final class KeyParts {
         return ObjectUtils.isArray(value)
                 ? Arrays.asList(ObjectUtils.toObjectArray(value))
                 : Collections.singleton(value);
-    }
-
-    /** Judges the text, not the class, as a lazy-loading proxy overrides {@code toString} only to pass it on. */
-    private static void requireOwnText(String label, Object value, String text) {
-        if (text.indexOf('@') < 0) {
-            return;
-        }
-        for (Class<?> type = value.getClass(); type != null; type = type.getSuperclass()) {
-            if (text.contains(type.getName() + '@')) {
-                throw new IllegalArgumentException(label + " gave a " + type.getTypeName()
-                        + ", which has no toString of its own, so equal values would get different locks. Use its id");
-            }
-        }
-        if (value instanceof Map<?, ?> map) {
-            requireOwnTexts(label, map.keySet());
-            requireOwnTexts(label, map.values());
-        } else if (value instanceof Collection<?> collection) {
-            requireOwnTexts(label, collection);
-        }
-    }
-
-    private static void requireOwnTexts(String label, Collection<?> values) {
-        for (Object value : values) {
-            if (value != null) {
-                requireOwnText(label, value, value.toString());
-            }
-        }
     }
 }

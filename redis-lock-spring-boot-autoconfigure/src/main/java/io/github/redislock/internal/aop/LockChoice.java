@@ -32,12 +32,12 @@ final class LockChoice {
         }
         name = properties.resolveRequiredPlaceholders(locked.name());
         key = Arrays.stream(locked.key())
-                .map(text -> expressions.parse("key", text))
+                .map(text -> expressions.parsePart("key", text))
                 .toList();
         each = Arrays.stream(locked.each())
-                .map(text -> expressions.parse("each", text))
+                .map(text -> expressions.parsePart("each", text))
                 .toList();
-        condition = locked.condition().isEmpty() ? null : expressions.parse("condition", locked.condition());
+        condition = locked.condition().isEmpty() ? null : expressions.parseCondition(locked.condition());
         read = locked.read();
         permits = locked.permits();
 
@@ -51,6 +51,8 @@ final class LockChoice {
         refuse(!key.isEmpty() && !each.isEmpty(), "key and each");
         refuse(read && semaphore, "read and permits");
         refuse(!each.isEmpty() && (read || semaphore), "each and read or permits");
+        refuse(locked.oncePerTick() && (read || semaphore || !each.isEmpty()), "oncePerTick and read, permits or each");
+        refuse(locked.oncePerTick() && !locked.holdAtLeast().isEmpty(), "oncePerTick and holdAtLeast");
         refuse(locked.fenced() && (read || semaphore), "fenced and read or permits");
     }
 
@@ -72,16 +74,24 @@ final class LockChoice {
                     names.add(append(name, KeyParts.text(expression.label(), element)));
                 }
             }
+            if (names.isEmpty()) {
+                throw new IllegalArgumentException("each gave no elements. Use a condition to allow that");
+            }
             return locks.lockAll(names);
         }
-        String whole = name;
-        for (Parsed expression : key) {
-            whole = append(whole, KeyParts.text(expression.label(), expression.valueFor(arguments)));
-        }
+        String whole = wholeName(arguments);
         if (read) {
             return locks.readLock(whole);
         }
         return permits == RedisLocked.UNSET ? locks.lock(whole) : locks.semaphore(whole, permits);
+    }
+
+    String wholeName(@Nullable Object[] arguments) {
+        String whole = name;
+        for (Parsed expression : key) {
+            whole = append(whole, KeyParts.text(expression.label(), expression.valueFor(arguments)));
+        }
+        return whole;
     }
 
     private static String append(String start, String part) {

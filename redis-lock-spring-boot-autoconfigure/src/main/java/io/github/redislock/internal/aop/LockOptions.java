@@ -17,6 +17,7 @@ import org.springframework.util.ObjectUtils;
 final class LockOptions {
     private final List<UnaryOperator<RedisLock>> steps = new ArrayList<>();
     private final PropertyResolver properties;
+    private final Optional<String> keyPrefix;
 
     LockOptions(RedisLocked locked, PropertyResolver properties) {
         this.properties = properties;
@@ -28,7 +29,7 @@ final class LockOptions {
         }
         if (locked.maxAttempts() != RedisLocked.UNSET) {
             add(Optional.of(Checks.atLeastOne("maxAttempts", locked.maxAttempts())), RedisLock::maxAttempts);
-        } else if (locked.skipWhenBusy() && wait.isEmpty()) {
+        } else if ((locked.skipWhenBusy() || locked.oncePerTick()) && wait.isEmpty()) {
             wait = Optional.of(Duration.ZERO);
         }
         add(wait, RedisLock::waitUpTo);
@@ -36,13 +37,16 @@ final class LockOptions {
         add(atLeast, RedisLock::holdAtLeast);
         add(duration("ttl", locked.ttl(), Checks::ttl), RedisLock::ttl);
         add(duration("retryInterval", locked.retryInterval(), Checks::positive), RedisLock::retryInterval);
-        add(flag("autoRenew", locked.autoRenew()), RedisLock::autoRenew);
+        // Without renewal, a run that outlasts the ttl would overlap with the next.
+        add(
+                flag("autoRenew", locked.autoRenew())
+                        .or(() -> locked.oncePerTick() ? Optional.of(true) : Optional.empty()),
+                RedisLock::autoRenew);
         add(flag("holdUntilCommit", locked.holdUntilCommit()), RedisLock::holdUntilCommit);
         add(flag("interruptOnLoss", locked.interruptOnLoss()), RedisLock::interruptOnLoss);
-        add(
-                single("keyPrefix", locked.keyPrefix())
-                        .map(prefix -> Checks.keyPart("keyPrefix", properties.resolveRequiredPlaceholders(prefix))),
-                RedisLock::keyPrefix);
+        keyPrefix = single("keyPrefix", locked.keyPrefix())
+                .map(prefix -> Checks.keyPart("keyPrefix", properties.resolveRequiredPlaceholders(prefix)));
+        add(keyPrefix, RedisLock::keyPrefix);
         if (locked.fenced()) {
             steps.add(RedisLock::fenced);
         }
@@ -54,6 +58,16 @@ final class LockOptions {
             configured = step.apply(configured);
         }
         return configured;
+    }
+
+    /** The lock that marks a tick as taken. It never waits, and the settings must not end it before the run does. */
+    RedisLock applyToTick(RedisLock lock, Ticks.Tick tick) {
+        return keyPrefix
+                .map(lock::keyPrefix)
+                .orElse(lock)
+                .holdAtLeast(tick.memory())
+                .autoRenew(true)
+                .holdAtMost(Checks.TEN_YEARS);
     }
 
     private <T> void add(Optional<T> option, BiFunction<RedisLock, T, RedisLock> setter) {

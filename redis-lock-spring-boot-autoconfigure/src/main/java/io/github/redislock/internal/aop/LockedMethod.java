@@ -3,24 +3,36 @@ package io.github.redislock.internal.aop;
 import io.github.redislock.RedisLock;
 import io.github.redislock.RedisLockOperations;
 import io.github.redislock.RedisLocked;
-import org.aopalliance.intercept.MethodInvocation;
+import java.util.List;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
-import org.springframework.beans.factory.BeanFactory;
+import org.springframework.aop.ProxyMethodInvocation;
+import org.springframework.beans.factory.config.ConfigurableBeanFactory;
 import org.springframework.core.annotation.AnnotationConfigurationException;
 import org.springframework.core.env.PropertyResolver;
 
 /** An annotated method with everything parsed and checked. */
-record LockedMethod(Declaration declaration, LockChoice choice, LockOptions options, Call call) {
+record LockedMethod(
+        Declaration declaration,
+        LockChoice choice,
+        LockOptions options,
+        @Nullable Ticks ticks,
+        Outcomes outcomes,
+        Call call) {
 
-    static LockedMethod of(Declaration declaration, BeanFactory beans, PropertyResolver properties) {
+    static LockedMethod of(Declaration declaration, ConfigurableBeanFactory beans, PropertyResolver properties) {
         try {
             declaration.requireInterceptable();
             RedisLocked locked = declaration.annotation();
+            Ticks ticks = locked.oncePerTick() ? new ScheduleReader(beans).read(declaration) : null;
+            Outcomes outcomes = Outcomes.of(declaration, locked, ticks);
             return new LockedMethod(
                     declaration,
                     new LockChoice(locked, new Expressions(declaration, beans), properties),
                     new LockOptions(locked, properties),
-                    Call.of(declaration, locked.skipWhenBusy()));
+                    ticks,
+                    outcomes,
+                    Call.of(declaration, outcomes.skips()));
         } catch (IllegalArgumentException | AnnotationConfigurationException e) {
             // Start-up reports lead with the deepest cause, which has to name the method.
             IllegalStateException failure = new IllegalStateException(declaration + ": " + e.getMessage());
@@ -29,15 +41,34 @@ record LockedMethod(Declaration declaration, LockChoice choice, LockOptions opti
         }
     }
 
-    @Nullable
-    Object invoke(RedisLockOperations locks, MethodInvocation invocation) throws Throwable {
-        RedisLock lock = lockFor(locks, invocation.getArguments());
-        return lock == null ? invocation.proceed() : call.under(lock, invocation);
+    /** Whether a second interception of the same call only enters the lock again, and changes nothing else. */
+    boolean canBeInterceptedTwice() {
+        return call instanceof SynchronousCall && ticks == null && outcomes.fallback() == null;
     }
 
-    private @Nullable RedisLock lockFor(RedisLockOperations locks, @Nullable Object[] arguments) {
+    @Nullable
+    Object invoke(RedisLockOperations locks, ProxyMethodInvocation invocation) throws Throwable {
+        Supplier<List<RedisLock>> wanted = locksFor(locks, invocation.getArguments());
+        return wanted == null
+                ? invocation.proceed()
+                : call.make(invocation, caller -> new Attempt(outcomes, invocation, caller, wanted.get()));
+    }
+
+    /** The arguments are read now. The tick is read at each attempt, because a scheduler subscribes to one publisher again. */
+    private @Nullable Supplier<List<RedisLock>> locksFor(RedisLockOperations locks, @Nullable Object[] arguments) {
         try {
-            return choice.applies(arguments) ? options.applyTo(choice.choose(locks, arguments)) : null;
+            if (!choice.applies(arguments)) {
+                return null;
+            }
+            if (ticks == null) {
+                List<RedisLock> only = List.of(options.applyTo(choice.choose(locks, arguments)));
+                return () -> only;
+            }
+            String name = choice.wholeName(arguments);
+            RedisLock run = options.applyTo(locks.lock(name)).holdAtLeast(ticks.spacing());
+            return () -> ticks.current()
+                    .map(tick -> List.of(options.applyToTick(locks.lock(name + ":tick:" + tick.number()), tick), run))
+                    .orElse(List.of(run));
         } catch (IllegalArgumentException e) {
             throw new IllegalArgumentException(declaration + ": " + e.getMessage(), e);
         }

@@ -11,13 +11,18 @@ import org.aopalliance.aop.Advice;
 import org.aopalliance.intercept.MethodInterceptor;
 import org.aopalliance.intercept.MethodInvocation;
 import org.jspecify.annotations.Nullable;
+import org.springframework.aop.Advisor;
 import org.springframework.aop.ClassFilter;
 import org.springframework.aop.Pointcut;
 import org.springframework.aop.PointcutAdvisor;
+import org.springframework.aop.ProxyMethodInvocation;
+import org.springframework.aop.framework.Advised;
+import org.springframework.aop.framework.AopProxyUtils;
 import org.springframework.aop.support.AopUtils;
 import org.springframework.aop.support.StaticMethodMatcherPointcut;
 import org.springframework.beans.factory.NoSuchBeanDefinitionException;
 import org.springframework.beans.factory.NoUniqueBeanDefinitionException;
+import org.springframework.beans.factory.config.ConfigurableBeanFactory;
 import org.springframework.beans.factory.config.NamedBeanHolder;
 import org.springframework.context.ApplicationContext;
 import org.springframework.context.ApplicationContextAware;
@@ -58,6 +63,16 @@ public final class RedisLockedAdvisor implements PointcutAdvisor, Ordered, Appli
         return pointcut;
     }
 
+    /** The proxy's advisor of this kind, if it has one. */
+    static @Nullable RedisLockedAdvisor of(Advised proxy) {
+        for (Advisor advisor : proxy.getAdvisors()) {
+            if (advisor instanceof RedisLockedAdvisor locking) {
+                return locking;
+            }
+        }
+        return null;
+    }
+
     Collection<Declaration> declarationsOf(Class<?> beanClass) {
         return declared(beanClass).values();
     }
@@ -65,9 +80,17 @@ public final class RedisLockedAdvisor implements PointcutAdvisor, Ordered, Appli
     /** Fails if the declaration cannot work. */
     LockedMethod prepare(Declaration declaration) {
         ApplicationContext beans = Objects.requireNonNull(context);
-        return methods.computeIfAbsent(
-                new MethodClassKey(declaration.implementation(), declaration.beanClass()),
-                key -> LockedMethod.of(declaration, beans, beans.getEnvironment()));
+        MethodClassKey key = new MethodClassKey(declaration.implementation(), declaration.beanClass());
+        if (!methods.containsKey(key)) {
+            // Not computeIfAbsent: a schedule's expression may create another bean, which comes here too.
+            methods.putIfAbsent(
+                    key,
+                    LockedMethod.of(
+                            declaration,
+                            (ConfigurableBeanFactory) beans.getAutowireCapableBeanFactory(),
+                            beans.getEnvironment()));
+        }
+        return Objects.requireNonNull(methods.get(key));
     }
 
     /** Looked up late: advisors are created before other beans may be. */
@@ -97,15 +120,24 @@ public final class RedisLockedAdvisor implements PointcutAdvisor, Ordered, Appli
 
     private @Nullable Object invoke(MethodInvocation invocation) throws Throwable {
         Object target = invocation.getThis();
+        if (Stubbing.isUnderWay(target)) {
+            return invocation.proceed();
+        }
         Method called = invocation.getMethod();
-        Class<?> beanClass = target == null ? called.getDeclaringClass() : target.getClass();
+        // A second auto-proxy creator puts a proxy around the first one, and both have this advice.
+        Advised inner = target instanceof Advised proxy && of(proxy) != null ? proxy : null;
+        Class<?> beanClass = inner != null
+                ? AopProxyUtils.ultimateTargetClass(inner)
+                : target == null ? called.getDeclaringClass() : target.getClass();
         MethodClassKey key = new MethodClassKey(called, beanClass);
         LockedMethod method = methods.get(key);
         if (method == null) {
             method = prepare(Objects.requireNonNull(find(called, beanClass)));
             methods.put(key, method);
         }
-        return method.invoke(locksFor(method.declaration()).getBeanInstance(), invocation);
+        return inner != null && !method.canBeInterceptedTwice()
+                ? invocation.proceed()
+                : method.invoke(locksFor(method.declaration()).getBeanInstance(), (ProxyMethodInvocation) invocation);
     }
 
     private @Nullable Declaration find(Method method, Class<?> beanClass) {

@@ -1,35 +1,52 @@
 package io.github.redislock.internal.aop;
 
-import io.github.redislock.LockBusyException;
-import io.github.redislock.RedisLock;
 import io.github.redislock.RedisLockException;
+import io.github.redislock.internal.time.Futures;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
-import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Function;
 import org.aopalliance.intercept.MethodInvocation;
 import org.jspecify.annotations.Nullable;
+import org.springframework.aop.ProxyMethodInvocation;
 
 /** A method that returns a future. Its body stays on the caller's thread, which has the security context. */
-record StageCall(Declaration declaration, boolean skipWhenBusy) implements Call {
+record StageCall(Declaration declaration, UnfinishedWork unfinished) implements Call {
 
     @Override
-    public CompletableFuture<?> under(RedisLock lock, MethodInvocation invocation) throws Throwable {
-        AtomicBoolean began = new AtomicBoolean();
+    public CompletableFuture<?> make(ProxyMethodInvocation invocation, Function<Object, Attempt> attempts)
+            throws Throwable {
+        Attempt attempt = attempts.apply(this);
         try {
-            return lock.<@Nullable Object, Throwable>executeStage(lease -> {
-                began.setPlain(true);
-                return stageOf(invocation.proceed());
-            });
+            return locked(attempt, 0, invocation);
         } catch (RedisLockException e) {
-            if (began.getPlain()) {
+            if (attempt.hasBegun()) {
                 throw e;
             }
-            return skipWhenBusy && e instanceof LockBusyException
-                    ? CompletableFuture.completedFuture(null)
+            return attempt.isSkippedBy(e)
+                    ? stageOf(attempt.substitute(e)).toCompletableFuture()
                     : CompletableFuture.failedFuture(e);
         }
+    }
+
+    private CompletableFuture<@Nullable Object> locked(Attempt attempt, int depth, MethodInvocation invocation)
+            throws Throwable {
+        return attempt.lock(depth).<@Nullable Object, Throwable>executeStage(lease -> {
+            CompletionStage<@Nullable Object> work;
+            try {
+                work = attempt.took(depth) ? stageOf(invocation.proceed()) : locked(attempt, depth + 1, invocation);
+            } catch (Throwable e) {
+                attempt.ended(lease, e);
+                throw e;
+            }
+            CompletableFuture<@Nullable Object> checked = new CompletableFuture<>();
+            Futures.when(work, (value, failure) -> {
+                attempt.ended(lease, failure);
+                Futures.complete(checked, value, failure != null ? failure : unfinished.refusalOf(value));
+            });
+            return checked;
+        });
     }
 
     @SuppressWarnings("unchecked")

@@ -1,18 +1,18 @@
 package io.github.redislock.internal.aop;
 
 import io.github.redislock.LockBusyException;
-import io.github.redislock.RedisLock;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalDouble;
 import java.util.OptionalInt;
 import java.util.OptionalLong;
-import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Function;
 import org.aopalliance.intercept.MethodInvocation;
 import org.jspecify.annotations.Nullable;
+import org.springframework.aop.ProxyMethodInvocation;
 
 /** A method whose work is done when it returns. */
-record SynchronousCall(Class<?> result, boolean skipWhenBusy) implements Call {
+record SynchronousCall(Class<?> result, UnfinishedWork unfinished) implements Call {
     private static final Map<Class<?>, Object> EMPTY = Map.of(
             Optional.class, Optional.empty(),
             OptionalInt.class, OptionalInt.empty(),
@@ -20,19 +20,33 @@ record SynchronousCall(Class<?> result, boolean skipWhenBusy) implements Call {
             OptionalDouble.class, OptionalDouble.empty());
 
     @Override
-    @SuppressWarnings("NullAway") // It does not see that the type argument lets the callback return null.
-    public @Nullable Object under(RedisLock lock, MethodInvocation invocation) throws Throwable {
-        AtomicBoolean began = new AtomicBoolean();
+    public @Nullable Object make(ProxyMethodInvocation invocation, Function<Object, Attempt> attempts)
+            throws Throwable {
+        Attempt attempt = attempts.apply(this);
         try {
-            return lock.<@Nullable Object, Throwable>execute(lease -> {
-                began.setPlain(true);
-                return invocation.proceed();
-            });
+            return locked(attempt, 0, invocation);
         } catch (LockBusyException e) {
-            if (skipWhenBusy && !began.getPlain()) {
-                return EMPTY.get(result);
+            if (!attempt.isSkippedBy(e)) {
+                throw e;
             }
-            throw e;
+            Object substitute = attempt.substitute(e);
+            return substitute == null ? EMPTY.get(result) : substitute;
         }
+    }
+
+    @SuppressWarnings("NullAway") // It does not see that the type argument lets the callback return null.
+    private @Nullable Object locked(Attempt attempt, int depth, MethodInvocation invocation) throws Throwable {
+        return attempt.lock(depth).<@Nullable Object, Throwable>execute(lease -> {
+            Object value;
+            try {
+                value = attempt.took(depth) ? invocation.proceed() : locked(attempt, depth + 1, invocation);
+            } catch (Throwable e) {
+                attempt.ended(lease, e);
+                throw e;
+            }
+            attempt.ended(lease, null);
+            unfinished.refuseValue(value);
+            return value;
+        });
     }
 }

@@ -29,6 +29,10 @@ public final class Hold extends Chain.Element<Hold> {
 
     private volatile Terms terms;
     private volatile long grantedAt;
+
+    /** How far the end of the minimum hold has been moved. */
+    private volatile long minimumShift;
+
     private volatile long deadline;
     private volatile @Nullable String loss;
     private Clock.Alarm alarm = Clock.Alarm.NONE;
@@ -87,6 +91,12 @@ public final class Hold extends Chain.Element<Hold> {
             grantedAt = now;
         }
         start();
+    }
+
+    synchronized void endMinimumIn(long nanos) {
+        if (terms.atLeast() > 0) {
+            minimumShift = keeper.clock.now() + nanos - (grantedAt + terms.atLeast());
+        }
     }
 
     /** Moves the end of a fixed ttl. */
@@ -193,7 +203,7 @@ public final class Hold extends Chain.Element<Hold> {
     }
 
     private CompletableFuture<Boolean> free(boolean used, boolean quiet) {
-        return keeper.release(token, terms.firstTtl(), used ? grantedAt + terms.atLeast() : 0, quiet);
+        return keeper.release(token, terms.firstTtl(), used ? grantedAt + terms.atLeast() + minimumShift : 0, quiet);
     }
 
     private synchronized boolean end() {

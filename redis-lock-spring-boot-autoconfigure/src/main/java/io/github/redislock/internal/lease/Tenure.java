@@ -83,6 +83,11 @@ public final class Tenure extends Chain.Element<Tenure> {
         return hold.extend(duration);
     }
 
+    /** Makes a minimum hold end this long from now. It applies at the release. */
+    public void endMinimumIn(long nanos) {
+        hold.endMinimumIn(nanos);
+    }
+
     public LockKey key() {
         return hold.token().key();
     }

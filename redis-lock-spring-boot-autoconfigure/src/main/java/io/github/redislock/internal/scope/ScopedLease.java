@@ -4,6 +4,7 @@ import io.github.redislock.Lease;
 import io.github.redislock.LockLostException;
 import io.github.redislock.LockUnavailableException;
 import io.github.redislock.internal.Checks;
+import io.github.redislock.internal.MinimumHold;
 import io.github.redislock.internal.monitor.LockObserver;
 import io.github.redislock.internal.store.Mode;
 import io.github.redislock.internal.time.Clock;
@@ -19,7 +20,7 @@ import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 
 /** What one call has: a share in the {@link Holding} of each of its names, in sorted order. */
-public final class ScopedLease implements Lease {
+public final class ScopedLease implements Lease, MinimumHold {
     private static final Log log = LogFactory.getLog(ScopedLease.class);
 
     private final Scopes scopes;
@@ -116,6 +117,13 @@ public final class ScopedLease implements Lease {
                     name(),
                     "Redis did not confirm the extension of lock " + parts[0].tenure.key(),
                     extended.handle((done, failure) -> failure.getCause()).getNow(null));
+        }
+    }
+
+    @Override
+    public void endMinimumIn(Duration time) {
+        for (Holding part : parts) {
+            part.tenure.endMinimumIn(time.toNanos());
         }
     }
 

@@ -7,7 +7,6 @@ import static org.mockito.Mockito.mock;
 import io.github.redislock.RedisLockOperations;
 import io.github.redislock.RedisLocked;
 import io.github.redislock.autoconfigure.RedisLockedAutoConfiguration;
-import jakarta.annotation.PostConstruct;
 import java.lang.annotation.Retention;
 import java.lang.annotation.RetentionPolicy;
 import java.net.URL;
@@ -102,11 +101,6 @@ class StartupTest {
                 arguments("the method is final", new Object() {
                     @RedisLocked("a")
                     final void work() {}
-                }),
-                arguments("lifecycle methods", new Object() {
-                    @PostConstruct
-                    @RedisLocked("a")
-                    void work() {}
                 }),
                 arguments("ttl is '30', which has no unit", new Object() {
                     @RedisLocked(name = "a", ttl = "30")

@@ -49,7 +49,7 @@ class EventLoopTest {
         public static void main(String[] args) {
             // Collected, not thrown: the lock would take a thrown error for a failure of Redis, and try again.
             BlockHound.install(builder -> builder.blockingMethodCallback(method -> {
-                if (!isConnecting()) {
+                if (!isConnecting() && !isInLettucesWriteMutex()) {
                     blocked.add(new BlockingOperationError(method));
                 }
             }));
@@ -91,10 +91,18 @@ class EventLoopTest {
 
         /** Opening a connection makes Lettuce and the JDK read files once, on the lock's own Netty threads. */
         private static boolean isConnecting() {
-            return !Schedulers.isInNonBlockingThread()
-                    && StackWalker.getInstance()
-                            .walk(frames -> frames.anyMatch(
-                                    frame -> frame.getClassName().equals(RedisClient.class.getName())));
+            return !Schedulers.isInNonBlockingThread() && isCalledFrom(RedisClient.class.getName());
+        }
+
+        /** Every Lettuce command counts itself under this mutex. Two threads that meet there make one of them park. */
+        private static boolean isInLettucesWriteMutex() {
+            return isCalledFrom("io.lettuce.core.protocol.SharedLock");
+        }
+
+        private static boolean isCalledFrom(String className) {
+            return StackWalker.getInstance()
+                    .walk(frames ->
+                            frames.anyMatch(frame -> frame.getClassName().equals(className)));
         }
 
         private static void onEventLoops(IntFunction<Mono<?>> call) {

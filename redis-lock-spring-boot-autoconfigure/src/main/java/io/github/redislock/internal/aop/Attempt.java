@@ -1,0 +1,81 @@
+package io.github.redislock.internal.aop;
+
+import io.github.redislock.Lease;
+import io.github.redislock.LockBusyException;
+import io.github.redislock.LockLostException;
+import io.github.redislock.RedisLock;
+import io.github.redislock.internal.MinimumHold;
+import java.time.Duration;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.springframework.aop.ProxyMethodInvocation;
+
+/** One try of a call: the locks that it takes, one inside the other, and what follows from how it ends. */
+final class Attempt {
+    /** Retry advice clones the invocation for each try, and the clones share their attributes. */
+    private static final String FAILED_CALL = Attempt.class.getName() + ".failedCall";
+
+    private final Outcomes outcomes;
+    private final ProxyMethodInvocation invocation;
+    private final Object call;
+    private final List<RedisLock> locks;
+    private volatile boolean began;
+
+    Attempt(Outcomes outcomes, ProxyMethodInvocation invocation, Object call, List<RedisLock> locks) {
+        this.outcomes = outcomes;
+        this.invocation = invocation;
+        this.call = call;
+        this.locks = locks;
+    }
+
+    RedisLock lock(int depth) {
+        return locks.get(depth);
+    }
+
+    /** Says that the lock at this depth is held. True if it was the last one, so that the body runs now. */
+    boolean took(int depth) {
+        began = depth == locks.size() - 1;
+        return began;
+    }
+
+    boolean hasBegun() {
+        return began;
+    }
+
+    /** Called for each lease, before its release. */
+    void ended(Lease lease, @Nullable Throwable failure) {
+        if (failure == null || (began && failure instanceof LockLostException lost && lost.workCompleted())) {
+            outcomes.pauseAfterSuccess().ifPresent(pause -> MinimumHold.endIn(lease, pause));
+            return;
+        }
+        if (outcomes.releaseOnFailure()) {
+            MinimumHold.endIn(lease, Duration.ZERO);
+        }
+        if (began) {
+            synchronized (invocation) {
+                invocation.setUserAttribute(FAILED_CALL, call);
+            }
+        }
+    }
+
+    /**
+     * Whether this failure is answered with {@link #substitute}. A lock inside the body is not this call's lock. And a retry
+     * that is skipped would hide the failure that came before it.
+     */
+    @SuppressWarnings("ReferenceEquality")
+    boolean isSkippedBy(Throwable failure) {
+        if (began || !(failure instanceof LockBusyException) || !outcomes.substitutes()) {
+            return false;
+        }
+        synchronized (invocation) {
+            return invocation.getUserAttribute(FAILED_CALL) != call;
+        }
+    }
+
+    /** What the fallback returns, or null if there is none. */
+    @Nullable
+    Object substitute(Throwable busy) throws Throwable {
+        Fallback fallback = outcomes.fallback();
+        return fallback == null ? null : fallback.invoke(invocation, (LockBusyException) busy);
+    }
+}
