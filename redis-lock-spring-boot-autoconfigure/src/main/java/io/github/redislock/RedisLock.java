@@ -109,6 +109,15 @@ public interface RedisLock {
     /** Interrupts a synchronous callback when the lock is lost, and never once it has returned. */
     RedisLock interruptOnLoss(boolean interruptOnLoss);
 
+    /**
+     * Takes this many permits of a semaphore, all or none. Waiters are served in order, so small requests do not starve a
+     * large one.
+     *
+     * @param weight from 1 to the semaphore's permits, and 10,000 at most
+     * @throws IllegalStateException if this lock is not a semaphore
+     */
+    RedisLock weight(int weight);
+
     /** Gets the fencing token with the lock, so that {@link Lease#fencingToken()} needs no I/O. Exclusive locks only. */
     RedisLock fenced();
 }

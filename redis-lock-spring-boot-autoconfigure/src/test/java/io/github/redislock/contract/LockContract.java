@@ -31,6 +31,7 @@ public abstract class LockContract
                 IncidentContract,
                 ReadLockContract,
                 SemaphoreContract,
+                WeightContract,
                 LockAllContract,
                 ElectionContract {
 

@@ -11,8 +11,11 @@ import static java.time.Duration.ofSeconds;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.github.redislock.Candidacy;
 import io.github.redislock.Lease;
+import io.github.redislock.RedisLock;
 import io.github.redislock.RedisLockTemplate;
+import io.github.redislock.contract.Candidate;
 import io.github.redislock.contract.Scenario;
 import io.github.redislock.contract.Task;
 import java.util.List;
@@ -21,6 +24,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** Instances take turns, whoever dies in the queue and whichever message is lost. */
@@ -181,5 +185,67 @@ class FairnessTest extends OwnServer {
             result(waiting).close();
             assertThat(since(start)).isLessThan(ofMillis(200));
         });
+    }
+
+    @Scenario
+    void lockAllKeepsItsPositionAmongTheWaitersOfItsOwnInstance() throws Exception {
+        RedisLockTemplate locks = direct();
+        List<String> served = new CopyOnWriteArrayList<>();
+        Lease first = locks.acquire("a");
+        Lease second = locks.acquire(NAME);
+        Future<Boolean> earlier =
+                locks.lockAll(List.of("a", NAME)).executeAsync(lease -> completedFuture(served.add("earlier")));
+        Future<Boolean> later = locks.lock(NAME).executeAsync(lease -> completedFuture(served.add("later")));
+        first.close();
+        awaitQueued(locks, 2);
+        second.close();
+        result(earlier);
+        result(later);
+        assertThat(served).containsExactly("earlier", "later");
+    }
+
+    @Scenario
+    void writerBehindItsOwnInstancesReaderStopsReadersElsewhere() throws Exception {
+        RedisLockTemplate locks = direct();
+        RedisLockTemplate other = direct();
+        for (Function<RedisLockTemplate, RedisLock> shared :
+                List.<Function<RedisLockTemplate, RedisLock>>of(it -> it.readLock(NAME), it -> it.semaphore(NAME, 2))) {
+            Lease reading = shared.apply(locks).acquire();
+            Future<Lease> writer = locks.lock(NAME).acquireAsync();
+            awaitQueued(other, 1);
+            assertThat(shared.apply(other).tryAcquire()).isEmpty();
+            reading.close();
+            result(writer).close();
+        }
+    }
+
+    @Scenario
+    void revokedLeaderGoesBehindTheCandidateThatWasWaiting() {
+        List<String> history = new CopyOnWriteArrayList<>();
+        RedisLockTemplate eager = direct(settings().retryInterval(ofMillis(1)).ttl(ofSeconds(3)));
+        RedisLockTemplate other = direct();
+        try (Candidacy first = eager.lock(NAME).elect(new Candidate("a", history))) {
+            until("a leads", first::isLeader);
+            try (Candidacy second = other.lock(NAME).elect(new Candidate("b", history))) {
+                awaitQueued(eager, 1);
+                assertThat(other.revoke(NAME, value())).isTrue();
+                eventually(() -> assertThat(history).containsExactly("a elected", "a deposed", "b elected"));
+            }
+        }
+    }
+
+    @Scenario
+    void lockIsNotKeptForAWaiterThatCannotBeWoken() throws Exception {
+        RedisLockTemplate holder = direct();
+        RedisLockTemplate sleeper = direct();
+        redis.command("ACL", "SETUSER", "default", "-publish");
+        Lease held = holder.acquire(NAME);
+        Future<Lease> waiter = sleeper.lock(NAME).acquireAsync();
+        awaitQueued(holder, 1);
+        held.close();
+        // The waiter may have asked again by now, but then it has the lock for its full ttl.
+        assertThat(pttl(KEY)).matches(left -> left == -2 || left > 20_000, "free, or taken by the waiter itself");
+        result(waiter).close();
+        awaitNoKeys();
     }
 }

@@ -2,7 +2,9 @@ package io.github.redislock.guarantees;
 
 import static io.github.redislock.contract.Scene.SHORT_TTL;
 import static io.github.redislock.contract.Waits.eventually;
+import static io.github.redislock.contract.Waits.failure;
 import static io.github.redislock.contract.Waits.result;
+import static io.github.redislock.contract.Waits.since;
 import static io.github.redislock.contract.Waits.throughout;
 import static io.github.redislock.contract.Waits.until;
 import static java.time.Duration.ofMillis;
@@ -12,6 +14,7 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.redislock.Lease;
+import io.github.redislock.LockBusyException;
 import io.github.redislock.RedisLock;
 import io.github.redislock.RedisLockTemplate;
 import io.github.redislock.contract.Task;
@@ -141,6 +144,42 @@ class ScaleTest extends OwnServer {
             assertThat(child.awaitLine("served", ofMinutes(2))).isEqualTo("served 10000 and 10000");
             assertThat(child.awaitLine("pinned")).isEqualTo("pinned []");
         }
+    }
+
+    @Test
+    void thousandsOfBlockedCallbacksDoNotHoldUpAFreeLock() throws Exception {
+        RedisLockTemplate locks = direct();
+        Semaphore gate = new Semaphore(0);
+        List<CompletableFuture<Object>> blocked = names(4000).stream()
+                .map(name -> locks.lock(name).executeAsync(lease -> {
+                    gate.acquireUninterruptibly();
+                    return completedFuture(null);
+                }))
+                .toList();
+        try {
+            long start = System.nanoTime();
+            result(locks.lock("free").acquireAsync()).close();
+            assertThat(since(start)).isLessThan(ofSeconds(2).plus(SLACK));
+        } finally {
+            gate.release(blocked.size());
+        }
+        result(CompletableFuture.allOf(blocked.toArray(CompletableFuture<?>[]::new)));
+    }
+
+    @Test
+    void twentyThousandWaitsBehindTenThousandLocalPermitsEndOnTime() throws Exception {
+        RedisLock permit = direct().semaphore(NAME, 10_000);
+        List<CompletableFuture<Lease>> held = Stream.generate(permit.waitUpTo(ofMinutes(2))::acquireAsync)
+                .limit(10_000)
+                .toList();
+        result(CompletableFuture.allOf(held.toArray(CompletableFuture<?>[]::new)));
+        List<CompletableFuture<Lease>> late = Stream.generate(permit.waitUpTo(ofMillis(500))::acquireAsync)
+                .limit(20_000)
+                .toList();
+        long start = System.nanoTime();
+        late.forEach(call -> assertThat(failure(call)).isInstanceOf(LockBusyException.class));
+        assertThat(since(start)).isLessThan(ofMillis(2500).plus(SLACK));
+        assertThat(held).allMatch(lease -> lease.join().isHeld());
     }
 
     private static List<String> names(int count) {

@@ -14,15 +14,15 @@ import org.springframework.core.io.support.PathMatchingResourcePatternResolver;
 /** Some proxies refuse a script unless each call names its command as a literal, and its key as {@code KEYS[n]}. */
 class ScriptTextTest {
 
-    /** Merges releases only on a plain server, and is given up where it is refused. */
-    private static final String OPTIONAL = "release-many.lua";
+    /** These merge calls only on a plain server, and are given up where they are refused. */
+    private static final String OPTIONAL = "-many.lua";
 
     @Test
     void everyCallHasALiteralCommandAndADirectKey() throws IOException {
         List<String> calls = new ArrayList<>();
         for (Resource script :
                 new PathMatchingResourcePatternResolver().getResources("classpath*:io/github/redislock/**/*.lua")) {
-            if (!OPTIONAL.equals(script.getFilename())) {
+            if (!script.getFilename().endsWith(OPTIONAL)) {
                 Pattern.compile("redis\\.p?call\\(([^,)]*(, [^,)]*)?)")
                         .matcher(script.getContentAsString(UTF_8))
                         .results()

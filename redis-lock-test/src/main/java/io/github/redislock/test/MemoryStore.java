@@ -14,6 +14,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -75,12 +76,18 @@ final class MemoryStore implements LockStore {
     }
 
     @Override
-    public CompletableFuture<Boolean> set(LockKey key, String value, long ttl, boolean mayBlock) {
+    public CompletableFuture<Boolean> set(Token token, long ttl, boolean mayBlock, BooleanSupplier wanted) {
+        return step(() -> take(token, ttl));
+    }
+
+    @Override
+    public CompletableFuture<Boolean> tryLock(LockKey key, String value, long ttl) {
         return step(() -> take(new Token(key, Mode.EXCLUSIVE, value), ttl));
     }
 
     @Override
-    public CompletableFuture<Answer> acquire(Token token, long ttl, @Nullable Place place, boolean fenced) {
+    public CompletableFuture<Answer> acquire(
+            Token token, long ttl, @Nullable Place place, boolean fenced, BooleanSupplier wanted) {
         return step(() -> prolong(token, ttl) || take(token, ttl)
                 ? new Answer(true, token.value(), fenced ? nextFence() : 0, -1)
                 : new Answer(false, describe(token.key()).map(LockHolder::token).orElse(ELSEWHERE), 0, -1));
@@ -105,7 +112,7 @@ final class MemoryStore implements LockStore {
     }
 
     @Override
-    public CompletableFuture<Boolean> release(Token token, long rest, boolean quiet) {
+    public CompletableFuture<Boolean> release(Token token, long rest, boolean quiet, boolean mayBlock) {
         CompletableFuture<Boolean> held = step(() -> replace(token.key(), token.value(), "resting|", rest)
                 && !doomed.remove(token.key().name()));
         // Not for a waiter that gives up, or those that fail in an outage would wake each other for ever.
@@ -122,7 +129,7 @@ final class MemoryStore implements LockStore {
 
     @Override
     public CompletableFuture<Boolean> unlock(LockKey key, String value) {
-        return release(new Token(key, Mode.EXCLUSIVE, value), 0, true);
+        return release(new Token(key, Mode.EXCLUSIVE, value), 0, true, false);
     }
 
     @Override
@@ -154,8 +161,8 @@ final class MemoryStore implements LockStore {
 
     /** So that a test of an outage does not sit out the wait. */
     @Override
-    public boolean isRefusal(Throwable failure) {
-        return true;
+    public Failure classify(Throwable failure) {
+        return Failure.REFUSED;
     }
 
     @Override
@@ -175,9 +182,9 @@ final class MemoryStore implements LockStore {
 
     private boolean take(Token token, long ttl) {
         Map<String, Holder> holders = holders(token.key());
+        int weight = weight(holders);
         if (elsewhere.contains(token.key().name())
-                || !holders.values().stream()
-                        .allMatch(other -> token.mode().fitsBeside(other.mode(), holders.size()))) {
+                || !holders.values().stream().allMatch(other -> token.mode().fitsBeside(other.mode(), weight))) {
             return false;
         }
         holders.put(token.value(), Holder.lasting(token.mode(), ttl));
@@ -210,7 +217,13 @@ final class MemoryStore implements LockStore {
         return holders.entrySet().stream()
                 .findAny()
                 .map(entry -> Values.describe(
-                        entry.getKey(), entry.getKey(), entry.getValue().left() / 1_000_000, holders.size(), 0));
+                        entry.getKey(), entry.getKey(), entry.getValue().left() / 1_000_000, weight(holders), 0));
+    }
+
+    private static int weight(Map<String, Holder> holders) {
+        return holders.values().stream()
+                .mapToInt(holder -> holder.mode().weight())
+                .sum();
     }
 
     private long nextFence() {

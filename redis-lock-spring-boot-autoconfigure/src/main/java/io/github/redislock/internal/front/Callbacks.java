@@ -11,6 +11,7 @@ import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.LongAdder;
 
 /**
  * Threads for users' code, started as they are needed.
@@ -20,6 +21,7 @@ import java.util.concurrent.atomic.AtomicInteger;
  */
 final class Callbacks implements Executor {
     private static final int POOL_SIZE = 64;
+    private static final int MOST_THREADS = 10_000;
     private static final long PATIENCE = TimeUnit.MILLISECONDS.toNanos(20);
 
     private final String name;
@@ -31,6 +33,7 @@ final class Callbacks implements Executor {
     private final Queue<Runnable> waiting = new ConcurrentLinkedQueue<>();
     private final AtomicInteger unfinished = new AtomicInteger();
     private final AtomicInteger running = new AtomicInteger();
+    private final LongAdder finished = new LongAdder();
     private final AtomicBoolean watching = new AtomicBoolean();
 
     Callbacks(String name, Clock clock) {
@@ -63,6 +66,7 @@ final class Callbacks implements Executor {
             try {
                 task.run();
             } finally {
+                finished.increment();
                 running.decrementAndGet();
                 unfinished.decrementAndGet();
             }
@@ -71,21 +75,33 @@ final class Callbacks implements Executor {
 
     private void watch() {
         if (unfinished.get() > POOL_SIZE && !waiting.isEmpty() && watching.compareAndSet(false, true)) {
+            long finishedBefore = finished.sum();
             clock.at(clock.now() + PATIENCE, () -> {
                 int busy = running.get();
-                for (int i = busy < POOL_SIZE ? 0 : Math.min(unfinished.get() - busy, POOL_SIZE / 4); i > 0; i--) {
-                    named(new Thread(this::runAll)).start();
-                }
+                // While the threads get through their tasks, a few more will do. While they are stuck, double them.
+                boolean stuck = finished.sum() - finishedBefore < POOL_SIZE / 4;
                 watching.set(false);
                 watch();
+                if (busy >= POOL_SIZE) {
+                    startThreads(stuck ? busy : POOL_SIZE / 4);
+                }
             });
         }
     }
 
-    private void runAll() {
-        while (!waiting.isEmpty()) {
-            runNext();
+    /** Starts one thread, which starts the others: the timer must not be kept for that long. */
+    private void startThreads(int count) {
+        if (count == 0 || waiting.isEmpty() || running.get() >= MOST_THREADS) {
+            return;
         }
+        named(new Thread(() -> {
+                    startThreads((count - 1) / 2);
+                    startThreads(count / 2);
+                    while (!waiting.isEmpty()) {
+                        runNext();
+                    }
+                }))
+                .start();
     }
 
     private <T extends Thread> T named(T thread) {

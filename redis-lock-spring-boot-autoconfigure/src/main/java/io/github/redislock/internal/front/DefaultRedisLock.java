@@ -76,6 +76,7 @@ final class DefaultRedisLock implements RedisLock, TransactionalLock {
         CompletableFuture<Lease> result = new CompletableFuture<>();
         taking(Use.HANDLE, options.waitTime(false)).takeAsync(result, lease -> {
             if (!result.complete(lease)) {
+                lease.endMinimumIn(Duration.ZERO);
                 Futures.when(lease.closeAsync(), (closed, loss) -> {});
             }
         });
@@ -170,6 +171,15 @@ final class DefaultRedisLock implements RedisLock, TransactionalLock {
     @Override
     public RedisLock interruptOnLoss(boolean interruptOnLoss) {
         return with(copy -> copy.interruptOnLoss = interruptOnLoss);
+    }
+
+    @Override
+    public RedisLock weight(int weight) {
+        if (!mode.isSemaphore()) {
+            throw new IllegalStateException(
+                    "Lock " + keys.get(0) + " is in " + mode + " mode; only a semaphore has a weight");
+        }
+        return new DefaultRedisLock(engine, keys, mode.withWeight(weight), options);
     }
 
     @Override

@@ -6,6 +6,7 @@ import io.github.redislock.internal.lease.Terms;
 import io.github.redislock.internal.scope.ScopedLease;
 import io.github.redislock.internal.store.LockStore;
 import io.github.redislock.internal.time.Futures;
+import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
@@ -107,6 +108,7 @@ final class Election implements Candidacy {
         });
         office.get().takeAsync(won, lease -> {
             if (!won.complete(lease)) {
+                lease.endMinimumIn(Duration.ZERO);
                 Futures.when(lease.closeAsync(), (closed, loss) -> {});
             }
         });
@@ -138,7 +140,8 @@ final class Election implements Candidacy {
         if (!lease.isHeld() || engine.clock.now() >= stepDownAt) {
             end.complete(true);
         } else if (!end.isDone()) {
-            engine.clock.at(Math.min(stepDownAt, engine.clock.now() + PAUSE_AFTER_FAILURE), () -> watch(lease, end));
+            engine.clock.urgentlyAt(
+                    Math.min(stepDownAt, engine.clock.now() + PAUSE_AFTER_FAILURE), () -> watch(lease, end));
         }
     }
 

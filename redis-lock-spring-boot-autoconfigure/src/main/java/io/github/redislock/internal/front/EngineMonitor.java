@@ -75,8 +75,7 @@ final class EngineMonitor implements Monitor {
 
     @Override
     public List<User> waiting(int limit) {
-        return queues.requests()
-                .limit(limit)
+        return queues.requests(limit)
                 .map(entry -> user(
                         entry.getKey(),
                         entry.getValue().terms().mode(),

@@ -90,7 +90,7 @@ final class Operations implements RedisLockOperations {
         Checks.text("requestId", requestId);
         long life = Clock.nanos(Checks.ttl("ttl", ttl));
         // Not on this thread: an interrupt there would leave it unknown whether the key was set.
-        return call(key(name), key -> engine.store.set(key, requestId, life, false));
+        return call(key(name), key -> engine.store.tryLock(key, requestId, life));
     }
 
     @Override

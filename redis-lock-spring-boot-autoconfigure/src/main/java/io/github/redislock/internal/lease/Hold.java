@@ -1,6 +1,7 @@
 package io.github.redislock.internal.lease;
 
 import io.github.redislock.internal.Chain;
+import io.github.redislock.internal.store.LockStore.Extension;
 import io.github.redislock.internal.store.Token;
 import io.github.redislock.internal.time.Clock;
 import io.github.redislock.internal.time.Futures;
@@ -13,43 +14,57 @@ import org.jspecify.annotations.Nullable;
  * A token's ownership in Redis, from the grant to its release or loss. Its leases are {@link Tenure}s: one after another
  * within a turn, or side by side for readers.
  *
- * <p>The hold is valid until its deadline, which only an extension that Redis confirmed in time moves. Once anyone has seen
- * it invalid it stays so. One alarm stands for both the next renewal and the deadline. The monitor guards all state, and
- * nothing outside this package is called while it is held, so a queue may call in under its own.
+ * <pre>
+ * State       The alarm is set for           Next
+ * HELD        the next renewal or deadline   RENEWING; SHORTENING when a user shortens a fixed ttl
+ * RENEWING    the deadline                   HELD, once the one renewal under way is answered or has failed
+ * SHORTENING  the deadline                   HELD, once Redis has answered. Until then the request may still
+ *                                            arrive and undo any extension, so none counts.
+ * ENDED       nothing                        Reached from every state, by a release or a loss.
+ * </pre>
+ *
+ * <p>The hold is valid until its deadline, which only an extension that Redis confirmed in time moves on. Once anyone has
+ * seen it invalid it stays so. The monitor guards all state. Only the clock is called while it is held, so a queue may
+ * call in under its own.
  */
 public final class Hold extends Chain.Element<Hold> {
     private static final long SHORTEST_PAUSE = TimeUnit.MILLISECONDS.toNanos(10);
-    private static final long LONGEST_PAUSE = TimeUnit.SECONDS.toNanos(1);
+
+    private enum State {
+        HELD,
+        RENEWING,
+        SHORTENING,
+        ENDED
+    }
 
     final Keeper keeper;
     final Owner owner;
     private final Token token;
-
     private final Chain<Tenure> tenures = new Chain<>();
 
+    private State state = State.HELD;
+    private Clock.Alarm alarm = Clock.Alarm.NONE;
     private volatile Terms terms;
     private volatile long grantedAt;
-
-    /** How far the end of the minimum hold has been moved. */
-    private volatile long minimumShift;
-
     private volatile long deadline;
     private volatile @Nullable String loss;
-    private Clock.Alarm alarm = Clock.Alarm.NONE;
-    private boolean provisional;
-    private boolean renewing;
-    private boolean shortening;
-    private boolean ended;
 
-    /** A {@code provisional} hold has less than its ttl in Redis, and is extended even if it does not renew. */
-    public Hold(Keeper keeper, Owner owner, Token token, Terms terms, long deadline, boolean provisional) {
+    /** When the last of its leases reaches its {@code holdAtMost}. */
+    private long neededUntil = Long.MAX_VALUE;
+
+    /** When the minimum hold ends. */
+    private volatile long restUntil;
+
+    private int shortenings;
+
+    public Hold(Keeper keeper, Owner owner, Token token, Terms terms, long deadline) {
         this.keeper = keeper;
         this.owner = owner;
         this.token = token;
         this.terms = terms;
         this.grantedAt = keeper.clock.now();
+        this.restUntil = grantedAt + terms.atLeast();
         this.deadline = deadline;
-        this.provisional = provisional;
     }
 
     public Token token() {
@@ -68,73 +83,11 @@ public final class Hold extends Chain.Element<Hold> {
         return deadline;
     }
 
-    /** Begins to renew, and to watch the deadline. */
-    public void start() {
-        synchronized (this) {
-            if (!provisional) {
-                planRenewal();
-                return;
-            }
-        }
-        tick();
-    }
-
-    /** Goes on as if it had been granted now, on these terms. */
-    void restart(Terms finalTerms) {
-        if (finalTerms.passesTo(terms)) {
-            return;
-        }
-        synchronized (this) {
-            long now = keeper.clock.now();
-            terms = finalTerms;
-            provisional |= Keeper.validUntil(now, terms.firstTtl()) - deadline > terms.ttl() / 10;
-            grantedAt = now;
-        }
-        start();
-    }
-
-    synchronized void endMinimumIn(long nanos) {
-        if (terms.atLeast() > 0) {
-            minimumShift = keeper.clock.now() + nanos - (grantedAt + terms.atLeast());
-        }
-    }
-
-    /** Moves the end of a fixed ttl. */
-    CompletableFuture<?> extend(long duration) {
-        if (terms.autoRenew()) {
-            return CompletableFuture.completedFuture(true);
-        }
-        long now = keeper.clock.now();
-        long life = Math.max(duration, grantedAt + terms.atLeast() - now);
-        long validUntil = Keeper.validUntil(now, life);
-        boolean shorter;
-        synchronized (this) {
-            if (shortening) {
-                return CompletableFuture.failedFuture(
-                        new IllegalStateException("An earlier call that shortens the lease may still reach Redis"));
-            }
-            shorter = validUntil < deadline;
-            shortening = shorter;
-            deadline = Math.min(deadline, validUntil);
-            wakeAt(deadline);
-        }
-        return (shorter ? keeper.store.shorten(token, life) : keeper.store.extend(token, life)).thenAccept(held -> {
-            synchronized (this) {
-                shortening &= !shorter;
-                if (held && !shortening) {
-                    renewed(validUntil);
-                }
-            }
-            if (!held) {
-                gone();
-            }
-        });
-    }
-
-    /** Opens a lease on this hold. {@code fence} is its fencing token, or 0 if it has none yet. */
+    /** Opens a lease on this hold, and with the first begins to renew. {@code fence} is 0 if there is none yet. */
     public synchronized Tenure open(Thread thread, long atMost, long fence) {
         Tenure tenure = new Tenure(this, thread, atMost, fence);
         tenures.add(tenure);
+        needUntil(tenure.limit());
         return tenure;
     }
 
@@ -147,12 +100,16 @@ public final class Hold extends Chain.Element<Hold> {
         return tenures.copy();
     }
 
+    public synchronized int tenureCount() {
+        return tenures.size();
+    }
+
     /** Why the hold is no longer valid, or null while it is. */
     public @Nullable String loss() {
         if (loss == null && keeper.clock.now() >= deadline) {
             synchronized (this) {
                 if (loss == null && keeper.clock.now() >= deadline) {
-                    loss = terms.autoRenew() || provisional
+                    loss = terms.autoRenew()
                             ? "its ttl ran out before it could be renewed"
                             : "its ttl ran out, and auto-renew is off";
                 }
@@ -167,12 +124,12 @@ public final class Hold extends Chain.Element<Hold> {
      * @param used false if no work ran under it, so that the minimum hold does not apply
      * @return false if Redis had given the lock away while it was counted on
      */
-    public CompletableFuture<Boolean> release(boolean used, boolean quiet) {
+    public CompletableFuture<Boolean> release(boolean used, boolean quiet, boolean mayBlock) {
         if (!end()) {
             return CompletableFuture.completedFuture(true);
         }
         // An answer that comes after the deadline says nothing about the time before it.
-        return free(used, quiet).thenApply(held -> held || keeper.clock.now() >= deadline);
+        return free(used, quiet, mayBlock).thenApply(held -> held || keeper.clock.now() >= deadline);
     }
 
     /** Ends every lease as lost, and leaves the key to expire: their work may still be running. */
@@ -183,6 +140,70 @@ public final class Hold extends Chain.Element<Hold> {
     /** Redis says that the token no longer holds the lock. */
     void gone() {
         lose(Tenure.GONE, false);
+    }
+
+    void endMinimumIn(long nanos) {
+        if (terms.atLeast() > 0) {
+            restUntil = keeper.clock.now() + nanos;
+        }
+    }
+
+    /** One of its leases now lasts until this limit. */
+    synchronized void needUntil(long limit) {
+        long before = neededUntil;
+        neededUntil = tenures.size() == 1 ? limit : Math.max(neededUntil, limit);
+        if (Clock.Alarm.NONE.equals(alarm) || (before <= deadline && neededUntil > deadline)) {
+            planRenewal();
+        }
+    }
+
+    /** Goes on as if it had been granted now, on these terms. The future fails if Redis did not confirm that. */
+    CompletableFuture<?> restart(Terms finalTerms) {
+        if (finalTerms.passesTo(terms)) {
+            return CompletableFuture.completedFuture(true);
+        }
+        long now = keeper.clock.now();
+        synchronized (this) {
+            terms = finalTerms;
+            grantedAt = now;
+            restUntil = now + finalTerms.atLeast();
+            planRenewal();
+        }
+        return Keeper.validUntil(now, finalTerms.firstTtl()) - deadline > finalTerms.usableTtl() / 10
+                ? extend(finalTerms.usableTtl())
+                : CompletableFuture.completedFuture(true);
+    }
+
+    /** Moves the end of a fixed ttl to this long from now, or else renews now. The future fails if Redis did not answer. */
+    CompletableFuture<?> extend(long duration) {
+        long now = keeper.clock.now();
+        long life;
+        boolean shorter;
+        int generation;
+        synchronized (this) {
+            if (state == State.SHORTENING) {
+                return CompletableFuture.failedFuture(
+                        new IllegalStateException("An earlier call that shortens the lease may still reach Redis"));
+            }
+            life = terms.autoRenew() ? renewalLife(now) : withMinimumHold(duration, now);
+            shorter = state == State.HELD && !terms.autoRenew() && Keeper.validUntil(now, life) < deadline;
+            if (shorter) {
+                state = State.SHORTENING;
+                shortenings++;
+                deadline = Keeper.validUntil(now, life);
+                wakeAt(deadline);
+            }
+            generation = shortenings;
+        }
+        return (shorter ? keeper.store.shorten(token, life) : keeper.store.extend(token, life))
+                .whenComplete((held, failure) -> {
+                    if (shorter && (failure == null || !keeper.store.mayHaveRun(token.key(), failure))) {
+                        leave(State.SHORTENING);
+                    }
+                    if (held != null) {
+                        answered(held, Keeper.validUntil(now, life), generation);
+                    }
+                });
     }
 
     private void lose(String reason, boolean free) {
@@ -196,20 +217,21 @@ public final class Hold extends Chain.Element<Hold> {
         }
         if (free) {
             // A renewal whose answer never came may have given the key a life that nobody can use.
-            Futures.when(free(true, false), (held, failure) -> {});
+            Futures.when(free(true, false, false), (held, failure) -> {});
         }
         owner.lost(this);
         tenures().forEach(tenure -> tenure.lose(reason));
     }
 
-    private CompletableFuture<Boolean> free(boolean used, boolean quiet) {
-        return keeper.release(token, terms.firstTtl(), used ? grantedAt + terms.atLeast() + minimumShift : 0, quiet);
+    private CompletableFuture<Boolean> free(boolean used, boolean quiet, boolean mayBlock) {
+        long keyLife = Math.max(terms.firstTtl(), deadline - keeper.clock.now());
+        return keeper.release(token, keyLife, used ? restUntil : 0, quiet, mayBlock);
     }
 
     private synchronized boolean end() {
         alarm.cancel();
-        boolean first = !ended;
-        ended = true;
+        boolean first = state != State.ENDED;
+        state = State.ENDED;
         return first;
     }
 
@@ -221,28 +243,33 @@ public final class Hold extends Chain.Element<Hold> {
         }
         boolean forgotten = isForgotten();
         long now = keeper.clock.now();
+        long life;
+        int generation;
         synchronized (this) {
-            if (ended || forgotten || !(terms.autoRenew() || provisional)) {
-                wakeAt(deadline);
+            wakeAt(deadline);
+            if (state != State.HELD || forgotten || !terms.autoRenew()) {
                 return;
             }
-            if (renewing) {
-                keeper.renewalFailures.increment();
-            }
-            renewing = true;
-            // An answer may never come, so the next try does not wait for one.
-            wakeAt(now + Math.max(SHORTEST_PAUSE, Math.min((deadline - now) / 3, keeper.commandTimeout)));
+            state = State.RENEWING;
+            life = renewalLife(now);
+            generation = shortenings;
         }
-        long life = Math.max(terms.ttl(), grantedAt + terms.atLeast() - now);
-        Futures.when(keeper.store.extend(token, life), (held, failure) -> {
+        keeper.renewals.add(new Extension(token, life), (held, failure) -> {
+            leave(State.RENEWING);
             if (held == null) {
                 renewalFailed();
-            } else if (held) {
-                renewed(Keeper.validUntil(now, life));
             } else {
-                gone();
+                answered(held, Keeper.validUntil(now, life), generation);
             }
         });
+    }
+
+    private long renewalLife(long now) {
+        return withMinimumHold(terms.ttlToCover(Math.max(0, neededUntil - now)), now);
+    }
+
+    private long withMinimumHold(long life, long now) {
+        return Math.max(life, restUntil - now);
     }
 
     private boolean isForgotten() {
@@ -250,44 +277,58 @@ public final class Hold extends Chain.Element<Hold> {
         return !open.isEmpty() && open.stream().filter(Tenure::isForgotten).count() == open.size();
     }
 
-    private synchronized void renewed(long validUntil) {
-        if (loss() == null) {
-            deadline = Math.max(deadline, validUntil);
-            renewing = false;
-            provisional = false;
-            planRenewal();
+    private synchronized void leave(State waiting) {
+        if (state == waiting) {
+            state = State.HELD;
+        }
+    }
+
+    /** {@code generation} is the count of shortenings when the request was sent. A later one may have undone it. */
+    private void answered(boolean held, long validUntil, int generation) {
+        if (!held) {
+            gone();
+            return;
+        }
+        synchronized (this) {
+            if (loss() == null && generation == shortenings) {
+                deadline = Math.max(deadline, validUntil);
+                planRenewal();
+            }
         }
     }
 
     private synchronized void renewalFailed() {
-        if (renewing) {
-            renewing = false;
+        if (state == State.HELD) {
             keeper.renewalFailures.increment();
             long now = keeper.clock.now();
-            wakeAt(now + Math.max(SHORTEST_PAUSE, Math.min((deadline - now) / 8, LONGEST_PAUSE)));
+            wakeAt(now + Math.max(SHORTEST_PAUSE, Math.min((deadline - now) / 8, keeper.longestPause())));
         }
     }
 
     private void planRenewal() {
-        // By the ttl and not the deadline, which a minimum hold can put far off: a deleted key should be noticed.
-        wakeAt(
-                terms.autoRenew()
-                        ? Math.min(deadline - terms.ttl() / 3 * 2, keeper.clock.now() + terms.ttl() / 3)
-                        : deadline);
+        if (state != State.HELD || !terms.autoRenew()) {
+            wakeAt(deadline);
+            return;
+        }
+        long now = keeper.clock.now();
+        // Also when the deadline is far enough off: a deleted key should be noticed.
+        long atTheLatest = now + terms.ttl() / 3;
+        long life = terms.ttlToCover(Math.max(0, neededUntil - now));
+        wakeAt(neededUntil <= deadline ? atTheLatest : Math.min(atTheLatest, deadline - life / 3 * 2));
     }
 
     private void wakeAt(long time) {
         alarm.cancel();
-        if (!ended) {
-            alarm = keeper.clock.at(Math.min(time, deadline), this::tick);
+        if (state != State.ENDED) {
+            alarm = keeper.clock.urgentlyAt(Math.min(time, deadline), this::tick);
         }
     }
 
-    /** The local queue, which decides what becomes of a hold. */
+    /** The local lock, which decides what becomes of a hold. */
     public interface Owner {
 
         /** A lease has ended. Returns what {@link Hold#release} does, or true if the hold goes on. */
-        CompletableFuture<Boolean> left(Hold hold, Tenure tenure, boolean used);
+        CompletableFuture<Boolean> left(Hold hold, Tenure tenure, boolean used, boolean mayBlock);
 
         void lost(Hold hold);
     }

@@ -11,28 +11,31 @@ import java.util.concurrent.atomic.LongAdder;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
+import org.springframework.core.NestedExceptionUtils;
 
 /** What all holds of one template share. */
 public final class Keeper {
     private static final Log log = LogFactory.getLog(Keeper.class);
-    private static final int WARNINGS_A_SECOND = 20;
     private static final long FIRST_PAUSE = TimeUnit.MILLISECONDS.toNanos(50);
     private static final long LONGEST_PAUSE = TimeUnit.SECONDS.toNanos(1);
+    private static final long PAUSE_FOR_EACH_LOCK = TimeUnit.MICROSECONDS.toNanos(10);
 
     final LockStore store;
     final Clock clock;
-    final long commandTimeout;
+    final RenewalBatcher renewals;
     final LongAdder leases = new LongAdder();
-    private final LongAdder losses = new LongAdder();
     final LongAdder renewalFailures = new LongAdder();
+    private final LongAdder losses = new LongAdder();
     private final LongAdder releasing = new LongAdder();
-    private long warningSecond;
-    private int warnings;
+    private final ThrottledWarning lossWarning;
+    private final ThrottledWarning releaseWarning;
 
-    public Keeper(LockStore store, Clock clock, long commandTimeout) {
+    public Keeper(LockStore store, Clock clock) {
         this.store = store;
         this.clock = clock;
-        this.commandTimeout = commandTimeout;
+        this.renewals = new RenewalBatcher(store, clock);
+        this.lossWarning = new ThrottledWarning(log, clock);
+        this.releaseWarning = new ThrottledWarning(log, clock);
     }
 
     /** Until when a key can be counted on that a request sent at {@code sentAt} gave this life, on a clock 1% off. */
@@ -47,16 +50,22 @@ public final class Keeper {
      * @param restUntil until when others must still stay out
      * @return false only if Redis answered the first try, and the token held nothing
      */
-    public CompletableFuture<Boolean> release(Token token, long life, long restUntil, boolean quiet) {
+    public CompletableFuture<Boolean> release(Token token, long life, long restUntil, boolean quiet, boolean mayBlock) {
         CompletableFuture<Boolean> held = new CompletableFuture<>();
         releasing.increment();
-        release(token, restUntil, quiet, clock.now() + life, FIRST_PAUSE, held);
+        release(token, restUntil, quiet, mayBlock, clock.now() + life, FIRST_PAUSE, held);
         return held;
     }
 
     private void release(
-            Token token, long restUntil, boolean quiet, long giveUpAt, long pause, CompletableFuture<Boolean> held) {
-        Futures.when(store.release(token, Math.max(0, restUntil - clock.now()), quiet), (answer, failure) -> {
+            Token token,
+            long restUntil,
+            boolean quiet,
+            boolean mayBlock,
+            long giveUpAt,
+            long pause,
+            CompletableFuture<Boolean> held) {
+        Futures.when(store.release(token, Math.max(0, restUntil - clock.now()), quiet, mayBlock), (answer, failure) -> {
             long retryAt = clock.now() + pause;
             if (failure != null && retryAt < giveUpAt) {
                 if (log.isDebugEnabled()) {
@@ -64,31 +73,29 @@ public final class Keeper {
                 }
                 clock.at(
                         retryAt,
-                        () -> release(token, restUntil, false, giveUpAt, Math.min(2 * pause, LONGEST_PAUSE), held));
+                        () -> release(
+                                token, restUntil, false, false, giveUpAt, Math.min(2 * pause, longestPause()), held));
             } else {
                 releasing.decrement();
+                if (failure != null) {
+                    releaseWarning.give(
+                            () -> "Gave up releasing lock " + token.key() + ", which is left to expire: "
+                                    + NestedExceptionUtils.getMostSpecificCause(failure),
+                            failure);
+                }
             }
             held.complete(answer == null || answer);
         });
     }
 
-    /** An outage loses every lease at once, and the thread that watches deadlines must not be kept writing the log. */
-    void lost(LockKey key, @Nullable String reason) {
-        losses.increment();
-        int count = countWarning();
-        if (count <= WARNINGS_A_SECOND) {
-            log.warn("Lock " + key + " was lost: " + reason
-                    + (count == WARNINGS_A_SECOND ? ". Further losses in this second are logged at debug level." : ""));
-        } else if (log.isDebugEnabled()) {
-            log.debug("Lock " + key + " was lost: " + reason);
-        }
+    /** The longest pause between tries. With very many locks it grows, or an outage would keep the timer busy. */
+    long longestPause() {
+        return Math.max(LONGEST_PAUSE, (leases.sum() + releasing.sum()) * PAUSE_FOR_EACH_LOCK);
     }
 
-    private synchronized int countWarning() {
-        long second = TimeUnit.NANOSECONDS.toSeconds(clock.now());
-        warnings = second == warningSecond ? warnings + 1 : 1;
-        warningSecond = second;
-        return warnings;
+    void lost(LockKey key, @Nullable String reason) {
+        losses.increment();
+        lossWarning.give(() -> "Lock " + key + " was lost: " + reason, null);
     }
 
     public long leases() {

@@ -3,6 +3,7 @@ package io.github.redislock.internal.lease;
 import io.github.redislock.internal.Chain;
 import io.github.redislock.internal.Text;
 import io.github.redislock.internal.store.LockKey;
+import io.github.redislock.internal.store.LockStore.Failure;
 import io.github.redislock.internal.store.Mode;
 import io.github.redislock.internal.time.Clock;
 import io.github.redislock.internal.time.Futures;
@@ -51,16 +52,17 @@ public final class Tenure extends Chain.Element<Tenure> {
     }
 
     /** Starts the clocks of these terms now, for a part of {@code lockAll} that was kept on others while the rest were awaited. */
-    public void restart(Terms terms) {
+    public CompletableFuture<?> restart(Terms terms) {
         limitTo(terms.atMost());
-        hold.restart(terms);
+        hold.needUntil(limit);
+        return hold.restart(terms);
     }
 
     private synchronized void limitTo(long atMost) {
         if (atMost != Clock.FOREVER && !ended) {
             limitAlarm.cancel();
             limit = hold.keeper.clock.now() + atMost;
-            limitAlarm = hold.keeper.clock.at(limit, this::checkLimit);
+            limitAlarm = hold.keeper.clock.urgentlyAt(limit, this::checkLimit);
         }
     }
 
@@ -73,19 +75,24 @@ public final class Tenure extends Chain.Element<Tenure> {
     /** Moves a fixed ttl and the limit to this long from now. The future fails if Redis did not answer. */
     public CompletableFuture<?> extend(long duration) {
         synchronized (this) {
-            if (!isHeld()) {
+            if (!isHeld() || (limit == Long.MAX_VALUE && hold.terms().autoRenew())) {
                 return CompletableFuture.completedFuture(false);
             }
             if (limit != Long.MAX_VALUE) {
                 limitTo(duration);
             }
         }
+        hold.needUntil(limit);
         return hold.extend(duration);
     }
 
     /** Makes a minimum hold end this long from now. It applies at the release. */
     public void endMinimumIn(long nanos) {
         hold.endMinimumIn(nanos);
+    }
+
+    long limit() {
+        return limit;
     }
 
     public LockKey key() {
@@ -136,10 +143,15 @@ public final class Tenure extends Chain.Element<Tenure> {
      * @param used false if no work ran under the lease
      */
     public CompletableFuture<Boolean> release(boolean used) {
+        return release(used, false);
+    }
+
+    /** {@code mayBlock} is for a caller that will wait for the future on this thread anyway, and holds no monitor. */
+    public CompletableFuture<Boolean> release(boolean used, boolean mayBlock) {
         if (!end(null)) {
             return CompletableFuture.completedFuture(true);
         }
-        CompletableFuture<Boolean> released = hold.owner.left(hold, this, used);
+        CompletableFuture<Boolean> released = hold.owner.left(hold, this, used, mayBlock);
         if (loss != null) {
             report();
             return released;
@@ -187,7 +199,7 @@ public final class Tenure extends Chain.Element<Tenure> {
                     hold.gone();
                 }
                 drawn.complete(keep(token));
-            } else if (failure != null && keeper.store.isRefusal(failure)) {
+            } else if (failure != null && keeper.store.classify(failure) == Failure.REFUSED) {
                 drawn.completeExceptionally(failure);
             } else {
                 keeper.clock.at(keeper.clock.now() + FENCE_PAUSE, () -> drawFence(drawn));
@@ -205,7 +217,7 @@ public final class Tenure extends Chain.Element<Tenure> {
 
     void lose(String reason) {
         if (end(reason)) {
-            Futures.when(hold.owner.left(hold, this, true), (held, failure) -> {});
+            Futures.when(hold.owner.left(hold, this, true, false), (held, failure) -> {});
             report();
         }
     }

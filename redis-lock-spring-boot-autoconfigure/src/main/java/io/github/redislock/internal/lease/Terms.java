@@ -1,28 +1,51 @@
 package io.github.redislock.internal.lease;
 
 import io.github.redislock.internal.store.Mode;
+import java.util.concurrent.TimeUnit;
 
 /**
  * How a lock is to be taken and kept. Times are in nanoseconds.
  *
  * @param atLeast 0 if unset
- * @param atMost {@link Clock#FOREVER} if unset
+ * @param atMost {@code Clock.FOREVER} if unset
  */
 public record Terms(
         Mode mode, long ttl, boolean autoRenew, long atLeast, long atMost, long retryInterval, boolean fenced) {
 
+    /** A key's life counts from the request, and {@code atMost} from the answer. */
+    private static final long ROUND_TRIP_ALLOWANCE = TimeUnit.MILLISECONDS.toNanos(200);
+
+    /** The ttl, cut to what {@code atMost} can use: a dead holder must not block others longer than a hung one. */
+    public long usableTtl() {
+        return ttlToCover(atMost);
+    }
+
     /** The key's first life. It covers the minimum hold, which thereby survives a crash. */
     public long firstTtl() {
-        return Math.max(ttl, atLeast);
+        return Math.max(usableTtl(), atLeast);
+    }
+
+    /** Whether a lease may begin on a key that can be counted on for this long. */
+    public boolean canBeginWith(long timeLeft) {
+        return timeLeft > Math.min(ttl, atMost) / 2;
     }
 
     /** Whether a hold won on these terms is just what the other asks for. */
     public boolean serves(Terms other) {
-        return mode.equals(other.mode) && ttl == other.ttl && autoRenew == other.autoRenew && atLeast == other.atLeast;
+        return mode.equals(other.mode)
+                && ttl == other.ttl
+                && usableTtl() == other.usableTtl()
+                && autoRenew == other.autoRenew
+                && atLeast == other.atLeast;
     }
 
     /** Whether a hold that has been in use on these terms is as good as a new one to the other. */
     public boolean passesTo(Terms other) {
         return autoRenew && atLeast == 0 && serves(other);
+    }
+
+    /** The ttl for a key that is needed for this long only. */
+    long ttlToCover(long needed) {
+        return needed >= ttl ? ttl : Math.min(ttl, needed + needed / 50 + ROUND_TRIP_ALLOWANCE);
     }
 }

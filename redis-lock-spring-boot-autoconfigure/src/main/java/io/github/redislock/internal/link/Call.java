@@ -115,11 +115,11 @@ public final class Call {
         return bulk;
     }
 
-    boolean isSet() {
+    public boolean isSet() {
         return script == null;
     }
 
-    Duration ttl() {
+    public Duration ttl() {
         return ttl;
     }
 
@@ -131,7 +131,7 @@ public final class Call {
         return urgent;
     }
 
-    boolean isWanted() {
+    public boolean isWanted() {
         return wanted.getAsBoolean();
     }
 
@@ -139,7 +139,7 @@ public final class Call {
         return acknowledgedIf != null;
     }
 
-    boolean awaitsReplicas(List<Object> reply) {
+    public boolean awaitsReplicas(List<Object> reply) {
         return acknowledgedIf != null && acknowledgedIf.test(reply);
     }
 

@@ -42,6 +42,11 @@ public interface Link extends AutoCloseable {
         return true;
     }
 
+    /** Whether one script may be given keys that have nothing to do with each other. On Cluster it may not. */
+    default boolean takesUnrelatedKeys() {
+        return true;
+    }
+
     /** Tells the link that {@code PUBLISH} failed inside a script. It warns once. */
     default void publishRefused() {}
 

@@ -8,16 +8,22 @@ import io.github.redislock.internal.store.LockStore;
 import io.github.redislock.internal.store.Token;
 import io.github.redislock.internal.store.Values;
 import io.github.redislock.internal.time.Clock;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.LongAdder;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 /** The queues of all names that one template has in use. */
 public final class Queues {
     public static final String NO_ANSWER = "Redis did not answer within the command timeout";
+
+    private static final long FREQUENT = TimeUnit.MILLISECONDS.toNanos(100);
+    private static final int PROMPTS_AT_ONCE = 100;
 
     final LockStore store;
     final Clock clock;
@@ -26,23 +32,32 @@ public final class Queues {
     final boolean handOff;
     final long maxTurn;
     final long commandTimeout;
+    final RetryThrottle throttle;
     final LongAdder waiting = new LongAdder();
-    final Lobby lobby = new Lobby(this);
+    final LockAllOrder lockAllOrder = new LockAllOrder(this);
 
-    /** Claims that were given up while an attempt was under way, and are still to be undone. */
+    /** Contenders that were given up while an attempt was under way, and are still to be undone. */
     final LongAdder unsettled = new LongAdder();
 
-    /** Claims with a place in Redis, by the id that a grant names. */
-    final Map<String, Claim> placed = new ConcurrentHashMap<>();
+    /** Contenders with a place in Redis, by the id that a grant names. */
+    final Map<String, Contender> placed = new ConcurrentHashMap<>();
 
-    private final Map<LockKey, LockQueue> byKey = new ConcurrentHashMap<>();
+    private final Map<LockKey, LocalLock> byKey = new ConcurrentHashMap<>();
+    private final Limits limits;
+    private volatile long lastNewsAt = Long.MIN_VALUE;
     private volatile boolean refusing;
 
     public Queues(LockStore store, Clock clock, RedisLockSettings settings) {
+        this(store, clock, settings, Limits.DEFAULT);
+    }
+
+    Queues(LockStore store, Clock clock, RedisLockSettings settings, Limits limits) {
+        this.limits = limits;
+        this.throttle = new RetryThrottle(clock);
         this.store = store;
         this.clock = clock;
         this.commandTimeout = Clock.nanos(settings.commandTimeout());
-        this.keeper = new Keeper(store, clock, commandTimeout);
+        this.keeper = new Keeper(store, clock);
         this.values = new Values(settings.applicationName());
         this.handOff = settings.handOff();
         this.maxTurn = handOff ? Clock.nanos(settings.maxTurn()) : 0;
@@ -57,7 +72,7 @@ public final class Queues {
      * @param nested whether the caller holds other locks, which earlier calls may be waiting for
      */
     public CompletableFuture<Outcome> acquireAll(List<LockKey> keys, Request request, boolean nested) {
-        return new AllOf(this, keys, request).start(nested);
+        return new LockAllCall(this, keys, request).start(nested);
     }
 
     /**
@@ -66,6 +81,10 @@ public final class Queues {
      * @param mayBlock whether the first attempt may use this thread
      */
     public CompletableFuture<Outcome> acquire(LockKey key, Request request, boolean mayBlock) {
+        String limit = limits.reachedBy(waiting.sum(), keeper.leases() + keeper.releasing());
+        if (limit != null) {
+            return CompletableFuture.completedFuture(new Outcome.Unavailable(key, limit, null));
+        }
         Waiter waiter = new Waiter(request);
         enqueue(key, waiter, mayBlock);
         return waiter.outcome;
@@ -74,23 +93,23 @@ public final class Queues {
     void enqueue(LockKey key, Waiter waiter, boolean mayBlock) {
         boolean added = false;
         while (!added) {
-            added = byKey.computeIfAbsent(key, absent -> new LockQueue(this, key))
+            added = byKey.computeIfAbsent(key, absent -> new LocalLock(this, key))
                     .add(waiter, mayBlock);
         }
     }
 
     /** How many wait here behind a holder of this instance, and so have no place in Redis. */
     public int waitingUnseen(LockKey key) {
-        LockQueue queue = byKey.get(key);
-        return queue == null ? 0 : queue.waitingUnseen();
+        LocalLock lock = byKey.get(key);
+        return lock == null ? 0 : lock.waitingUnseen();
     }
 
     /** While refusing, every wait fails, those that have begun included. */
     public void refuse(boolean refuse) {
         refusing = refuse;
         if (refuse) {
-            byKey.values().forEach(LockQueue::refuseWaiters);
-            lobby.clear();
+            byKey.values().forEach(LocalLock::refuseWaiters);
+            lockAllOrder.clear();
         }
     }
 
@@ -112,34 +131,59 @@ public final class Queues {
     }
 
     public Stream<Hold> holds() {
-        return byKey.values().stream().flatMap(queue -> queue.holds().stream());
+        return byKey.values().stream().flatMap(lock -> lock.holds().stream());
     }
 
-    public Stream<Map.Entry<LockKey, Request>> requests() {
+    public Stream<Map.Entry<LockKey, Request>> requests(int limit) {
         return byKey.values().stream()
-                .flatMap(queue -> queue.requests().stream().map(request -> Map.entry(queue.key, request)));
+                .flatMap(lock -> lock.requests(limit).stream().map(request -> Map.entry(lock.key, request)))
+                .limit(limit);
+    }
+
+    boolean handOffsAreFrequent() {
+        return lastNewsAt > clock.now() - FREQUENT;
     }
 
     boolean isRefusing() {
         return refusing;
     }
 
-    void retire(LockQueue queue) {
-        byKey.remove(queue.key, queue);
+    void retire(LocalLock lock) {
+        byKey.remove(lock.key, lock);
     }
 
     private final class GrantListener implements LockStore.Grants {
         @Override
-        public void granted(String value, int attempt) {
-            Claim claim = placed.get(value.substring(0, Token.ID_LENGTH));
-            if (claim != null) {
-                claim.queue.step(() -> claim.granted(value, attempt));
-            }
+        public void granted(LockStore.Grant grant) {
+            tell(grant.value(), contender -> contender.granted(grant));
+        }
+
+        @Override
+        public void prompted(String value) {
+            tell(value, Contender::prompted);
         }
 
         @Override
         public void resumed() {
-            placed.values().forEach(claim -> claim.queue.step(claim::attempt));
+            promptAll(placed.values().iterator());
+        }
+
+        private void tell(String value, Consumer<Contender> news) {
+            Contender contender = placed.get(value.substring(0, Token.ID_LENGTH));
+            if (contender != null) {
+                lastNewsAt = clock.now();
+                contender.lock.step(() -> news.accept(contender));
+            }
+        }
+
+        private void promptAll(Iterator<Contender> rest) {
+            for (int i = 0; i < PROMPTS_AT_ONCE && rest.hasNext(); i++) {
+                Contender contender = rest.next();
+                contender.lock.step(contender::prompted);
+            }
+            if (rest.hasNext()) {
+                clock.at(clock.now() + PROMPTS_AT_ONCE * RetryThrottle.PAUSE_FOR_EACH_NAME, () -> promptAll(rest));
+            }
         }
     }
 }

@@ -1,18 +1,28 @@
 package io.github.redislock.internal.queue;
 
-import io.github.redislock.internal.Chain;
 import io.github.redislock.internal.lease.Tenure;
 import io.github.redislock.internal.lease.Terms;
 import io.github.redislock.internal.time.Clock;
 import io.github.redislock.internal.time.Futures;
+import java.util.Comparator;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
 
-/** A request in a {@link LockQueue}, whose monitor guards the fields that change. */
-final class Waiter extends Chain.Element<Waiter> {
+/** A request in a {@link LocalLock}, whose monitor guards the fields that change. */
+final class Waiter {
+    static final Comparator<Waiter> BY_ARRIVAL = Comparator.<Waiter>comparingLong(waiter -> waiter.request.arrival())
+            .thenComparingLong(waiter -> waiter.number);
+
     final Request request;
     final CompletableFuture<Outcome> outcome = new CompletableFuture<>();
     Clock.Alarm alarm = Clock.Alarm.NONE;
+
+    /** The queue that it stands in, if any, and how many had joined that before it. */
+    @Nullable
+    WaiterQueue queue;
+
+    long number;
 
     Waiter(Request request) {
         this.request = request;

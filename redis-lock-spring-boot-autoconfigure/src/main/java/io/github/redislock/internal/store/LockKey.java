@@ -53,6 +53,15 @@ public final class LockKey implements Comparable<LockKey> {
      * name, so the two bytes are chosen to give the companion the CRC16, and thereby the Cluster slot, of the key.
      */
     byte[][] keys(int count) {
+        return keys(count, false);
+    }
+
+    /** As {@link #keys(int)}, but a companion whose two bytes would have a newline gets another pair. */
+    byte[][] keysWithoutNewlines(int count) {
+        return keys(count, true);
+    }
+
+    private byte[][] keys(int count, boolean avoidNewline) {
         byte[][] keys = new byte[count][];
         keys[0] = bytes;
         int crc = 0;
@@ -61,12 +70,12 @@ public final class LockKey implements Comparable<LockKey> {
         }
         int goal = rewind(crc);
         for (int i = 1; i < count; i++) {
-            keys[i] = companion(COMPANIONS[i - 1], crc, goal);
+            keys[i] = companion(COMPANIONS[i - 1], crc, goal, avoidNewline);
         }
         return keys;
     }
 
-    private byte[] companion(byte letter, int crc, int goal) {
+    private byte[] companion(byte letter, int crc, int goal, boolean avoidNewline) {
         byte[] key = Arrays.copyOf(bytes, bytes.length + 4);
         key[bytes.length] = (byte) 0xFF;
         key[bytes.length + 1] = letter;
@@ -76,10 +85,14 @@ public final class LockKey implements Comparable<LockKey> {
             int suffix = stem ^ (high == 0 ? goal : rewind(crc ^ high));
             key[bytes.length + 2] = (byte) (suffix >> 8);
             key[bytes.length + 3] = (byte) suffix;
-            if (key[bytes.length + 2] != '}' && key[bytes.length + 3] != '}') {
+            if (!hasByte(suffix, '}') && !(avoidNewline && hasByte(suffix, '\n'))) {
                 return key;
             }
         }
+    }
+
+    private static boolean hasByte(int suffix, char unwanted) {
+        return suffix >> 8 == unwanted || (suffix & 0xFF) == unwanted;
     }
 
     private static int update(int crc, byte b) {

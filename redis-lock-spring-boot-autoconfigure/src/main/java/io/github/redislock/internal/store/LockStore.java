@@ -1,9 +1,11 @@
 package io.github.redislock.internal.store;
 
 import io.github.redislock.LockHolder;
+import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -12,20 +14,34 @@ import org.jspecify.annotations.Nullable;
  */
 public interface LockStore extends AutoCloseable {
 
-    /** How long a place in the queue outlives its last attempt. With the next live waiter's retry, under 2 s. */
+    /** How long a place in the queue usually outlives its last attempt. With the next live waiter's retry, under 2 s. */
     long PLACE_LIFE = TimeUnit.MILLISECONDS.toNanos(1500);
 
-    /** {@code SET NX}. */
-    CompletableFuture<Boolean> set(LockKey key, String value, long ttl, boolean mayBlock);
+    /**
+     * {@code SET NX}. Replicas acknowledge a success where that is needed.
+     *
+     * @param wanted asked on any thread before the step is sent, which it is not if the answer is no
+     */
+    CompletableFuture<Boolean> set(Token token, long ttl, boolean mayBlock, BooleanSupplier wanted);
 
-    /** Takes the lock, or finds that the token has it and resets its ttl, or else keeps the place, if one is given. */
-    CompletableFuture<Answer> acquire(Token token, long ttl, @Nullable Place place, boolean fenced);
+    /**
+     * Takes the lock, or finds that the token has it and gives it this ttl, or else keeps the place, if one is given.
+     * Where needed, replicas acknowledge every answer. While replication is stalled, a key that makes the lock look busy
+     * may be that of a caller who will never hold it.
+     */
+    CompletableFuture<Answer> acquire(
+            Token token, long ttl, @Nullable Place place, boolean fenced, BooleanSupplier wanted);
 
     /**
      * Compare-and-extend, acknowledged by replicas where that is needed. It never shortens the hold, so a request that
      * arrives late does no harm.
      */
     CompletableFuture<Boolean> extend(Token token, long ttl);
+
+    /** {@link #extend} for each, in as few commands as the store allows. */
+    default List<CompletableFuture<Boolean>> extendAll(List<Extension> extensions) {
+        return extensions.stream().map(each -> extend(each.token(), each.ttl())).toList();
+    }
 
     /** As {@link #extend}, but the hold may end sooner than before. */
     CompletableFuture<Boolean> shorten(Token token, long ttl);
@@ -36,13 +52,16 @@ public interface LockStore extends AutoCloseable {
      * @param rest for how long others must still stay out
      * @param quiet a hint that nobody is likely to be waiting
      */
-    CompletableFuture<Boolean> release(Token token, long rest, boolean quiet);
+    CompletableFuture<Boolean> release(Token token, long rest, boolean quiet, boolean mayBlock);
 
     /** The next fencing token, or 0 if the token does not hold the lock. */
     CompletableFuture<Long> fence(Token token);
 
-    /** Whether a write to this key counts only after {@link #extend} has confirmed it. */
+    /** Whether an answer about this key counts only once replicas have acknowledged it. */
     boolean needsAcknowledgement(LockKey key);
+
+    /** The bare {@code SET NX}, which replicas do not acknowledge. */
+    CompletableFuture<Boolean> tryLock(LockKey key, String value, long ttl);
 
     /** Sets the ttl of a key that has exactly this value, acknowledged by replicas where that is needed. */
     CompletableFuture<Boolean> renew(LockKey key, String value, long ttl);
@@ -57,16 +76,26 @@ public interface LockStore extends AutoCloseable {
     /** Starts to deliver grants. Called once at most. */
     void listen(Grants grants);
 
-    /** Whether a step failed because the server's configuration forbids it, so that trying again is of no use. */
-    boolean isRefusal(Throwable failure);
+    /** What the failure of a step means. */
+    Failure classify(Throwable failure);
 
-    /** False if a failed step is known to have changed nothing. */
-    default boolean mayHaveRun(Throwable failure) {
-        return !isRefusal(failure);
+    /** False if a failed step is known to have changed nothing. What was refused may be the wait for replicas after it. */
+    default boolean mayHaveRun(LockKey key, Throwable failure) {
+        Failure kind = classify(failure);
+        return kind == Failure.OTHER || (kind == Failure.REFUSED && needsAcknowledgement(key));
     }
 
     @Override
     void close();
+
+    enum Failure {
+        /** The server's configuration forbids the step, so trying again is of no use. */
+        REFUSED,
+        /** Too many steps are waiting for Redis already. This one was not sent. */
+        OVERLOADED,
+        NOT_SENT,
+        OTHER
+    }
 
     /**
      * What an attempt found.
@@ -83,14 +112,30 @@ public interface LockStore extends AutoCloseable {
      * @param attempt what a grant to it will name
      * @param waiters how many callers it stands for
      * @param seniority how much earlier than now it counts as having arrived
+     * @param life how long it lasts without another attempt
+     * @param ready whether a release in the next 50 ms may grant the full ttl; only with {@link #PLACE_LIFE}
      */
-    record Place(int attempt, int waiters, long seniority) {}
+    record Place(int attempt, int waiters, long seniority, long life, boolean ready) {}
 
+    /**
+     * The lock, given to a waiter for its full ttl.
+     *
+     * @param attempt the attempt that left the waiter's place
+     * @param life how long the key lasts, counted from when Redis ran that attempt
+     * @param fence the fencing token, or 0
+     */
+    record Grant(String value, int attempt, long life, long fence) {}
+
+    record Extension(Token token, long ttl) {}
+
+    /** News for waiters. Each may come late, or not at all. */
     interface Grants {
-        /** Redis gave the lock, with this value, to the place that this attempt left. The message may be late. */
-        void granted(String value, int attempt);
+        void granted(Grant grant);
 
-        /** Grants may have gone unheard until now. */
+        /** The waiter with this value should make an attempt now: it is next, or has a short grant to confirm. */
+        void prompted(String value);
+
+        /** News may have gone unheard until now. */
         void resumed();
     }
 }

@@ -1,6 +1,10 @@
 package io.github.redislock.internal.store;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
+import static io.github.redislock.internal.store.Encoding.bytes;
+import static io.github.redislock.internal.store.Encoding.millis;
+import static io.github.redislock.internal.store.Encoding.mode;
+import static io.github.redislock.internal.store.Encoding.number;
+import static io.github.redislock.internal.store.Encoding.text;
 
 import io.github.redislock.LockHolder;
 import io.github.redislock.internal.link.Call;
@@ -8,69 +12,89 @@ import io.github.redislock.internal.link.Call.Script;
 import io.github.redislock.internal.link.Errors;
 import io.github.redislock.internal.link.Link;
 import io.github.redislock.internal.link.NotSentException;
+import io.github.redislock.internal.link.OverloadException;
 import io.github.redislock.internal.time.Clock;
-import io.github.redislock.internal.time.Futures;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** The protocol's steps as Redis commands and scripts. */
+/** The protocol's steps as Redis commands and scripts. What keeps or frees a lock is sent as urgent. */
 public final class RedisStore implements LockStore {
     private static final int LOCK_ONLY = 1;
     private static final int WITH_QUEUE = 4;
     private static final int WITH_FENCE = 5;
-    private static final byte[] ZERO = number(0);
-    private static final byte[] PLACE_MILLIS = millis(PLACE_LIFE);
 
     private final Link link;
-    private final byte[] channel;
+    private final String channel;
+    private final BulkExtensions bulkExtensions;
 
     /** Whether scripts are known to run. {@code SET} must not take a lock that nothing could release. */
     private volatile boolean scriptsRun;
 
     public RedisStore(Link link, String keyPrefix) {
         this.link = link;
-        this.channel = bytes(keyPrefix + "grants:" + UUID.randomUUID());
-        // Also opens the connection, so that the first lock does not pay for it.
-        Futures.when(proveScripts(new LockKey(keyPrefix, "")), (reply, failure) -> {});
+        this.channel = keyPrefix + "grants:" + UUID.randomUUID();
+        this.bulkExtensions = new BulkExtensions(link, each -> extend(each.token(), each.ttl()));
     }
 
     @Override
-    public CompletableFuture<Boolean> set(LockKey key, String value, long ttl, boolean mayBlock) {
-        Duration life = Duration.ofMillis(Clock.millis(ttl));
-        return scriptsRun
-                ? link.setIfAbsent(key.bytes(), bytes(value), life, mayBlock)
-                : proveScripts(key).thenCompose(reply -> link.setIfAbsent(key.bytes(), bytes(value), life, false));
+    public CompletableFuture<Boolean> set(Token token, long ttl, boolean mayBlock, BooleanSupplier wanted) {
+        Call set = setIfAbsent(token.key(), token.value(), ttl).onlyIf(wanted).acknowledgedIf(Encoding::isOne);
+        return scriptsRun ? yesOrNo(set.mayBlock(mayBlock)) : afterProvingScripts(token.key(), set, wanted);
     }
 
     @Override
-    public CompletableFuture<Answer> acquire(Token token, long ttl, @Nullable Place place, boolean fenced) {
-        byte[][] args = {bytes(token.value()), limit(token), millis(ttl)};
+    public CompletableFuture<Boolean> tryLock(LockKey key, String value, long ttl) {
+        Call set = setIfAbsent(key, value, ttl).throughTemplate();
+        return scriptsRun ? yesOrNo(set) : afterProvingScripts(key, set, () -> true);
+    }
+
+    private static Call setIfAbsent(LockKey key, String value, long ttl) {
+        return Call.setIfAbsent(key.bytes(), bytes(value), Duration.ofMillis(Clock.millis(ttl)));
+    }
+
+    private CompletableFuture<Boolean> afterProvingScripts(LockKey key, Call set, BooleanSupplier wanted) {
+        return run(key, LOCK_ONLY, keys -> new Call(Scripts.INSPECT, keys).onlyIf(wanted))
+                .thenCompose(reply -> {
+                    scriptsRun = true;
+                    return yesOrNo(set);
+                });
+    }
+
+    @Override
+    public CompletableFuture<Answer> acquire(
+            Token token, long ttl, @Nullable Place place, boolean fenced, BooleanSupplier wanted) {
+        boolean mustWrite = place == null && needsAcknowledgement(token.key());
+        byte[][] args = new byte[place == null ? 4 : 7][];
+        args[0] = bytes(token.value());
+        args[1] = mode(token.mode());
+        args[2] = millis(ttl);
+        args[3] = bytes("-" + (fenced ? "f" : "") + (mustWrite ? "w" : ""));
         if (place != null) {
-            args = new byte[][] {
-                args[0],
-                args[1],
-                args[2],
-                PLACE_MILLIS,
-                number(place.seniority() / 1000),
-                number(place.attempt()),
-                number(place.waiters()),
-                channel
-            };
+            args[4] = millis(place.life());
+            args[5] = number(place.seniority() / 1000);
+            args[6] = bytes(HandOffFormat.place(place, token.mode(), ttl, fenced, !link.isSubscribed(), channel));
         }
-        Call call = new Call(Scripts.ACQUIRE, token.key().keys(fenced ? WITH_FENCE : WITH_QUEUE), args);
-        return eval(call, RedisStore::answer);
+        return run(
+                        token.key(),
+                        fenced || mustWrite ? WITH_FENCE : WITH_QUEUE,
+                        keys -> new Call(Scripts.ACQUIRE, keys, args)
+                                .onlyIf(wanted)
+                                .acknowledgedIf(reply -> true))
+                .thenApply(RedisStore::answer);
     }
 
     private static Answer answer(List<Object> reply) {
         if (reply.size() == 1) {
             return new Answer(true, null, 0, -1);
         }
-        return isOne(reply)
+        return Encoding.isOne(reply)
                 ? new Answer(true, text(reply.get(1)), (Long) reply.get(2), -1)
                 : new Answer(false, text(reply.get(1)), 0, (Long) reply.get(2));
     }
@@ -80,23 +104,31 @@ public final class RedisStore implements LockStore {
         if (token.mode().isExclusive()) {
             return extendSole(token, ttl);
         }
-        return acknowledged(new Call(
-                        Scripts.EXTEND, token.key().keys(WITH_QUEUE), bytes(token.value()), limit(token), millis(ttl)))
-                .exceptionallyCompose(failure -> Errors.mentions(failure, "TRYAGAIN")
-                        ? extendKeyByKey(token, ttl)
-                        : CompletableFuture.failedFuture(failure));
+        return onAllKeys(
+                        token.key(),
+                        WITH_QUEUE,
+                        keys -> renewal(Scripts.EXTEND, keys, bytes(token.value()), mode(token.mode()), millis(ttl)))
+                .thenApply(Encoding::isOne)
+                .exceptionallyCompose(failure ->
+                        keysAreApart(failure) ? extendKeyByKey(token, ttl) : CompletableFuture.failedFuture(failure));
+    }
+
+    @Override
+    public List<CompletableFuture<Boolean>> extendAll(List<Extension> extensions) {
+        return bulkExtensions.send(extensions);
     }
 
     @Override
     public CompletableFuture<Boolean> shorten(Token token, long ttl) {
-        byte[][] keys = token.key().keys(token.mode().isExclusive() ? LOCK_ONLY : WITH_QUEUE);
-        return acknowledged(
-                new Call(Scripts.EXTEND, keys, bytes(token.value()), limit(token), millis(ttl), bytes("exactly")));
+        byte[][] args = {bytes(token.value()), mode(token.mode()), millis(ttl), bytes("exactly")};
+        int count = token.mode().isExclusive() ? LOCK_ONLY : WITH_QUEUE;
+        return onAllKeys(token.key(), count, keys -> renewal(Scripts.EXTEND, keys, args))
+                .thenApply(Encoding::isOne);
     }
 
     @Override
     public CompletableFuture<Boolean> renew(LockKey key, String value, long ttl) {
-        return acknowledged(new Call(Scripts.RENEW, key.keys(LOCK_ONLY), bytes(value), millis(ttl)));
+        return yesOrNo(renewal(Scripts.RENEW, key.keys(LOCK_ONLY), bytes(value), millis(ttl)));
     }
 
     /** For a shared hold on a slot that is migrating. */
@@ -112,31 +144,48 @@ public final class RedisStore implements LockStore {
     }
 
     private CompletableFuture<Boolean> extendSole(Token token, long ttl) {
-        return acknowledged(
-                new Call(Scripts.EXTEND, token.key().keys(LOCK_ONLY), bytes(token.value()), ZERO, millis(ttl)));
+        return yesOrNo(renewal(
+                Scripts.EXTEND, token.key().keys(LOCK_ONLY), bytes(token.value()), mode(Mode.EXCLUSIVE), millis(ttl)));
     }
 
     private CompletableFuture<Boolean> extendPart(Token token, long ttl, byte[] key, String part) {
-        return acknowledged(new Call(
-                Scripts.EXTEND_PART, new byte[][] {key}, bytes(token.value()), limit(token), millis(ttl), bytes(part)));
+        return yesOrNo(renewal(
+                Scripts.EXTEND_PART,
+                new byte[][] {key},
+                bytes(token.value()),
+                mode(token.mode()),
+                millis(ttl),
+                bytes(part)));
     }
 
-    private CompletableFuture<Boolean> acknowledged(Call call) {
-        return link.evalAcknowledged(call).thenApply(RedisStore::isOne);
+    private static Call renewal(Script script, byte[][] keys, byte[]... args) {
+        return new Call(script, keys, args).urgent().acknowledgedIf(Encoding::isOne);
     }
 
     @Override
-    public CompletableFuture<Boolean> release(Token token, long rest, boolean quiet) {
+    public CompletableFuture<Boolean> release(Token token, long rest, boolean quiet, boolean mayBlock) {
         Script bulk = quiet && rest == 0 ? Scripts.RELEASE_MANY : null;
-        Call call = new Call(
-                Scripts.RELEASE, bulk, token.key().keys(WITH_QUEUE), bytes(token.value()), limit(token), millis(rest));
-        return eval(call, RedisStore::isOne);
+        byte[][] args = {bytes(token.value()), mode(token.mode()), millis(rest)};
+        // Only the first try is on the caller's thread.
+        Thread caller = Thread.currentThread();
+        return run(
+                        token.key(),
+                        quiet ? WITH_QUEUE : WITH_FENCE,
+                        keys -> new Call(Scripts.RELEASE, bulk, keys, args)
+                                .urgent()
+                                .mayBlock(mayBlock && Thread.currentThread().equals(caller)))
+                .thenApply(reply -> {
+                    if (reply.size() > 1) {
+                        link.publishRefused();
+                    }
+                    return Encoding.isOne(reply);
+                });
     }
 
     @Override
     public CompletableFuture<Long> fence(Token token) {
-        return eval(new Call(Scripts.FENCE, token.key().keys(WITH_FENCE), bytes(token.value())), reply ->
-                (Long) reply.get(0));
+        return run(token.key(), WITH_FENCE, keys -> new Call(Scripts.FENCE, keys, bytes(token.value())).urgent())
+                .thenApply(reply -> (Long) reply.get(0));
     }
 
     @Override
@@ -146,14 +195,19 @@ public final class RedisStore implements LockStore {
 
     @Override
     public CompletableFuture<Boolean> unlock(LockKey key, String value) {
-        return eval(new Call(Scripts.UNLOCK, key.keys(WITH_QUEUE), bytes(value)), RedisStore::isOne);
+        return run(
+                        key,
+                        WITH_QUEUE,
+                        keys -> new Call(Scripts.UNLOCK, keys, bytes(value))
+                                .urgent()
+                                .throughTemplate())
+                .thenApply(Encoding::isOne);
     }
 
     @Override
     public CompletableFuture<Optional<LockHolder>> holder(LockKey key) {
-        return eval(
-                new Call(Scripts.INSPECT, key.keys(WITH_QUEUE)),
-                reply -> reply.isEmpty()
+        return inspect(key, WITH_QUEUE)
+                .thenApply(reply -> reply.isEmpty()
                         ? Optional.empty()
                         : Optional.of(Values.describe(
                                 text(reply.get(0)),
@@ -166,33 +220,27 @@ public final class RedisStore implements LockStore {
     @Override
     public CompletableFuture<Boolean> revoke(LockKey key, String value, long ttl) {
         // A foreign value need not be UTF-8, so its bytes cannot be had from the text that holder() showed.
-        return proveScripts(key)
+        return inspect(key, LOCK_ONLY)
                 .thenCompose(reply -> reply.isEmpty() || !text(reply.get(0)).equals(value)
                         ? CompletableFuture.completedFuture(false)
-                        : eval(
-                                new Call(Scripts.REVOKE, key.keys(LOCK_ONLY), (byte[]) reply.get(0), millis(ttl)),
-                                RedisStore::isOne));
+                        : yesOrNo(new Call(Scripts.REVOKE, key.keys(LOCK_ONLY), (byte[]) reply.get(0), millis(ttl))));
     }
 
     @Override
     public void listen(Grants grants) {
-        link.subscribe(
-                channel,
-                message -> {
-                    String[] attemptAndValue = text(message).split(" ", 2);
-                    grants.granted(attemptAndValue[1], Integer.parseInt(attemptAndValue[0]));
-                },
-                grants::resumed);
+        link.subscribe(bytes(channel), message -> HandOffFormat.deliver(text(message), grants), grants::resumed);
     }
 
     @Override
-    public boolean isRefusal(Throwable failure) {
-        return Errors.isRefusal(failure);
-    }
-
-    @Override
-    public boolean mayHaveRun(Throwable failure) {
-        return !(failure instanceof NotSentException) && !isRefusal(failure);
+    public Failure classify(Throwable failure) {
+        Throwable cause = Errors.unwrap(failure);
+        if (Errors.isRefusal(cause)) {
+            return Failure.REFUSED;
+        }
+        if (cause instanceof NotSentException) {
+            return cause instanceof OverloadException ? Failure.OVERLOADED : Failure.NOT_SENT;
+        }
+        return Failure.OTHER;
     }
 
     @Override
@@ -200,52 +248,45 @@ public final class RedisStore implements LockStore {
         link.close();
     }
 
-    private CompletableFuture<List<Object>> proveScripts(LockKey key) {
-        return eval(new Call(Scripts.INSPECT, key.keys(LOCK_ONLY)), reply -> {
-            scriptsRun = true;
-            return reply;
+    private CompletableFuture<List<Object>> inspect(LockKey key, int count) {
+        return run(key, count, keys -> new Call(Scripts.INSPECT, keys));
+    }
+
+    private CompletableFuture<Boolean> yesOrNo(Call call) {
+        return link.send(call).thenApply(Encoding::isOne);
+    }
+
+    /**
+     * Runs a script on the first {@code count} keys of a lock. While a slot migrates, Redis refuses one on several keys
+     * unless all exist; the lock then goes on without its queue, at the pace of retries.
+     */
+    private CompletableFuture<List<Object>> run(LockKey key, int count, Function<byte[][], Call> call) {
+        return onAllKeys(key, count, call).exceptionallyCompose(failure -> {
+            if (count > LOCK_ONLY && keysAreApart(failure)) {
+                return link.send(call.apply(key.keys(LOCK_ONLY)).onFirstKey());
+            }
+            if (Errors.isRefusal(failure)) {
+                scriptsRun = false;
+            }
+            return CompletableFuture.failedFuture(failure);
         });
     }
 
     /**
-     * Runs a script. While a slot migrates, Redis refuses one on several keys unless all exist; the lock then goes on without
-     * its queue, at the pace of retries.
+     * Some proxies hash a key only up to a newline, and so put a companion that has one in another slot. No instance can
+     * use that companion there, so all that get this answer agree on its replacement.
      */
-    private <T> CompletableFuture<T> eval(Call call, Function<List<Object>, T> reader) {
-        return link.eval(call)
-                .exceptionallyCompose(failure -> {
-                    if (call.keys().length > 1 && Errors.mentions(failure, "TRYAGAIN")) {
-                        return link.eval(new Call(call.script(), new byte[][] {call.keys()[0]}, call.args()));
-                    }
-                    if (isRefusal(failure)) {
-                        scriptsRun = false;
-                    }
-                    return CompletableFuture.failedFuture(failure);
-                })
-                .thenApply(reader);
+    private CompletableFuture<List<Object>> onAllKeys(LockKey key, int count, Function<byte[][], Call> call) {
+        byte[][] keys = key.keys(count);
+        return link.send(call.apply(keys)).exceptionallyCompose(failure -> {
+            byte[][] others = Errors.mentions(failure, "CROSSSLOT") ? key.keysWithoutNewlines(count) : keys;
+            return Arrays.deepEquals(others, keys)
+                    ? CompletableFuture.failedFuture(failure)
+                    : link.send(call.apply(others));
+        });
     }
 
-    private static boolean isOne(List<Object> reply) {
-        return (Long) reply.get(0) == 1;
-    }
-
-    private static byte[] limit(Token token) {
-        return token.mode().isExclusive() ? ZERO : number(token.mode().limit());
-    }
-
-    private static byte[] millis(long nanos) {
-        return nanos == 0 ? ZERO : number(Clock.millis(nanos));
-    }
-
-    private static byte[] number(long number) {
-        return bytes(Long.toString(number));
-    }
-
-    private static byte[] bytes(String text) {
-        return text.getBytes(UTF_8);
-    }
-
-    private static String text(Object bytes) {
-        return new String((byte[]) bytes, UTF_8);
+    private static boolean keysAreApart(Throwable failure) {
+        return Errors.mentions(failure, "TRYAGAIN") || Errors.mentions(failure, "CROSSSLOT");
     }
 }

@@ -19,6 +19,7 @@ final class Scripts {
     static final Script RELEASE = load("release");
     static final Script RELEASE_MANY = load("release-many");
     static final Script EXTEND = load("extend");
+    static final Script EXTEND_MANY = load("extend-many");
     static final Script EXTEND_PART = load("extend-part");
     static final Script FENCE = load("fence");
     static final Script RENEW = load("renew");

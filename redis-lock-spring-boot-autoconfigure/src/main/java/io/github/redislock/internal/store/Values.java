@@ -71,17 +71,18 @@ public final class Values {
         if (value.startsWith("revoked|")) {
             return Kind.REVOKED;
         }
-        if (isShared(value, "read")) {
+        if (isShared(value, "read", ours)) {
             return Kind.READ;
         }
-        if (isShared(value, "permits")) {
+        if (isShared(value, "permits", ours)) {
             return Kind.SEMAPHORE;
         }
         return !ours ? Kind.FOREIGN : value.startsWith("resting|") ? Kind.RESTING : Kind.EXCLUSIVE;
     }
 
-    private static boolean isShared(String value, String kind) {
-        return value.startsWith("redis-lock:" + kind + ":") || value.startsWith("|" + kind + "|", Token.ID_LENGTH);
+    private static boolean isShared(String value, String kind, boolean ours) {
+        return value.startsWith("redis-lock:" + kind + ":")
+                || (ours && value.startsWith("|" + kind + "|", Token.ID_LENGTH));
     }
 
     private static String hostName() {

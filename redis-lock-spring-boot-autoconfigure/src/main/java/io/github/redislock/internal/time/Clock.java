@@ -15,6 +15,11 @@ public interface Clock extends AutoCloseable {
     /** Runs a task, which must not block, at the given time or soon after. Never runs it inside this call. */
     Alarm at(long time, Runnable task);
 
+    /** As {@link #at}, for what keeps a held lock: once due, it runs before any number of other tasks. */
+    default Alarm urgentlyAt(long time, Runnable task) {
+        return at(time, task);
+    }
+
     @Override
     void close();
 

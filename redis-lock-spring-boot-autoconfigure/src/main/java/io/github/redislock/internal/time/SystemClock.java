@@ -15,7 +15,9 @@ public final class SystemClock implements Clock {
     private static final Log log = LogFactory.getLog(SystemClock.class);
 
     private final long origin = System.nanoTime();
-    private final TreeSet<Task> tasks = new TreeSet<>();
+    private final Object monitor = new Object();
+    private final Lane urgent = new Lane();
+    private final Lane ordinary = new Lane();
     private final Thread thread = new Thread(this::runTasks, "redis-lock-timer");
     private long sequence;
     private long wakeAt;
@@ -33,17 +35,12 @@ public final class SystemClock implements Clock {
 
     @Override
     public Alarm at(long time, Runnable action) {
-        Task task;
-        synchronized (tasks) {
-            task = new Task(time, sequence++, action);
-            tasks.add(task);
-            if (time >= wakeAt) {
-                return task;
-            }
-            wakeAt = time;
-        }
-        LockSupport.unpark(thread);
-        return task;
+        return ordinary.add(time, action);
+    }
+
+    @Override
+    public Alarm urgentlyAt(long time, Runnable action) {
+        return urgent.add(time, action);
     }
 
     @Override
@@ -55,16 +52,15 @@ public final class SystemClock implements Clock {
 
     private void runTasks() {
         while (!closed) {
-            Task due = null;
+            Lane.Task due;
             long pause;
-            synchronized (tasks) {
+            synchronized (monitor) {
                 long now = now();
-                if (!tasks.isEmpty()) {
-                    wakeAt = tasks.first().time;
-                    due = wakeAt <= now ? tasks.pollFirst() : null;
-                } else if (wakeAt <= now) {
-                    wakeAt = Long.MAX_VALUE;
+                Lane next = urgent.firstTime() <= Math.max(now, ordinary.firstTime()) ? urgent : ordinary;
+                if (!next.tasks.isEmpty() || wakeAt <= now) {
+                    wakeAt = next.firstTime();
                 }
+                due = wakeAt <= now ? next.tasks.pollFirst() : null;
                 pause = wakeAt - now;
             }
             if (due == null) {
@@ -81,27 +77,49 @@ public final class SystemClock implements Clock {
         }
     }
 
-    private final class Task implements Alarm, Comparable<Task> {
-        private final long time;
-        private final long order;
-        private final Runnable action;
+    private final class Lane {
+        private final TreeSet<Task> tasks = new TreeSet<>();
 
-        Task(long time, long order, Runnable action) {
-            this.time = time;
-            this.order = order;
-            this.action = action;
-        }
-
-        @Override
-        public void cancel() {
-            synchronized (tasks) {
-                tasks.remove(this);
+        Alarm add(long time, Runnable action) {
+            Task task;
+            synchronized (monitor) {
+                task = new Task(time, sequence++, action);
+                tasks.add(task);
+                if (time >= wakeAt) {
+                    return task;
+                }
+                wakeAt = time;
             }
+            LockSupport.unpark(thread);
+            return task;
         }
 
-        @Override
-        public int compareTo(Task other) {
-            return time != other.time ? Long.compare(time, other.time) : Long.compare(order, other.order);
+        long firstTime() {
+            return tasks.isEmpty() ? Long.MAX_VALUE : tasks.first().time;
+        }
+
+        private final class Task implements Alarm, Comparable<Task> {
+            private final long time;
+            private final long order;
+            private final Runnable action;
+
+            Task(long time, long order, Runnable action) {
+                this.time = time;
+                this.order = order;
+                this.action = action;
+            }
+
+            @Override
+            public void cancel() {
+                synchronized (monitor) {
+                    tasks.remove(this);
+                }
+            }
+
+            @Override
+            public int compareTo(Task other) {
+                return time != other.time ? Long.compare(time, other.time) : Long.compare(order, other.order);
+            }
         }
     }
 }

@@ -1,41 +1,56 @@
 -- Takes the lock, finds that it was granted already, or keeps a place in its queue.
--- KEYS: lock, then optionally queue, places, holders, then optionally the fencing key.
--- ARGV: value, limit, ttl, then optionally a place: its life, seniority in microseconds, attempt, local waiters, channel.
+-- KEYS: lock, then optionally queue, places, holders, fencing key.
+-- ARGV: value, mode, ttl, extras, then optionally a place: its life, seniority in microseconds, and its other fields.
+-- The extras have an 'f' to draw a fencing token, and a 'w' to write even if the lock is busy, for WAIT to cover.
 -- Returns {1, the holder's value, fencing token or 0}, {1} for a sole reader or permit, or {0, the lock's value, its ttl}.
 
 -- The common case comes first, as defining the functions below costs Redis more than these commands.
-if ARGV[2] ~= '0' and KEYS[2] and redis.call('EXISTS', KEYS[1], KEYS[2]) == 0 then
+if ARGV[2] ~= '0' and tonumber(ARGV[2]) and KEYS[2] and redis.call('EXISTS', KEYS[1], KEYS[2]) == 0 then
   redis.call('SET', KEYS[1], ARGV[1], 'PX', ARGV[3])
   return {1}
 end
 --#include hold
---#include queue
 --#include token
+--#include queue
 
-local value, limit, ttl = ARGV[1], tonumber(ARGV[2]), tonumber(ARGV[3])
-if held and not sole(value) and lacks_holders(limit) then return MIGRATING end
+local me, ttl, patient = party(ARGV[1], ARGV[2]), tonumber(ARGV[3]), KEYS[2] and ARGV[5]
+if lacks_holders(me) and (me.weight > 1 or (held and not sole(me))) then return MIGRATING end
 
-local function queued() return KEYS[2] and redis.call('EXISTS', KEYS[2]) == 1 end
-
--- A holder's expiry wakes nobody, so any attempt on a shared hold moves the queue on.
-if held and limit ~= 0 and queued() then advance() end
-
-if holds(value, limit) then
-  extend(value, limit, ttl)
-elseif not held or (fits(limit) and not queued()) then
-  take(value, limit, ttl)
-  if queued() then
-    leave(value)
-    if limit ~= 0 then advance() end
+local function busy()
+  if patient then
+    redis.call('ZADD', KEYS[2], 'NX', int(me.arrival), me.value)
+    redis.call('HSET', KEYS[3], me.value, int(now() + ARGV[5]) .. ' ' .. ARGV[7])
+    if redis.call('PTTL', KEYS[3]) < tonumber(ARGV[5]) then
+      redis.call('PEXPIRE', KEYS[2], ARGV[5])
+      redis.call('PEXPIRE', KEYS[3], ARGV[5])
+    end
   end
-else
-  if KEYS[2] and ARGV[4] then
-    local place = table.concat({int(now() + ARGV[4]), ARGV[2], ARGV[3], ARGV[6], ARGV[7], ARGV[8]}, ' ')
-    redis.call('ZADD', KEYS[2], 'NX', int(micros - ARGV[5]), value)
-    redis.call('HSET', KEYS[3], value, place)
-    redis.call('PEXPIRE', KEYS[2], ARGV[4])
-    redis.call('PEXPIRE', KEYS[3], ARGV[4])
-  end
+  if not patient and string.find(ARGV[4], 'w', 1, true) then next_token() end
   return {0, held, redis.call('PTTL', KEYS[1])}
 end
-return {1, limit == 0 and held or value, KEYS[5] and next_token() or 0}
+
+local left = time_left(me)
+if left then
+  extend(me, math.max(ttl, left))
+else
+  -- The first release grants one permit to a waiter that needs several.
+  if me.weight > 1 then drop(me, 0) end
+  now()
+  me.arrival = patient and micros - ARGV[6] or math.huge
+  if me.limit == 0 and held then return busy() end
+
+  -- An expiry wakes nobody, so an attempt moves the queue on. Like SET NX, a single try takes a key that is free.
+  local queued = KEYS[2] and redis.call('EXISTS', KEYS[2]) == 1
+  local behind = queued and (patient or me.limit ~= 0) and advance(me)
+  if not fits(me) then return busy() end
+  if behind then
+    call_the_roll()
+    return busy()
+  end
+  take(me, ttl)
+  if queued then
+    leave(me.value)
+    if me.limit ~= 0 then advance() end
+  end
+end
+return {1, me.limit == 0 and held or me.value, string.find(ARGV[4], 'f', 1, true) and next_token() or 0}

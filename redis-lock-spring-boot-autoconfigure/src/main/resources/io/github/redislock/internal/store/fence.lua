@@ -4,4 +4,4 @@
 --#include hold
 --#include token
 
-return {sole(ARGV[1]) and next_token() or 0}
+return {sole({value = ARGV[1]}) and next_token() or 0}

@@ -2,6 +2,7 @@
 -- KEYS: lock, then optionally queue, places, holders. ARGV: value.
 -- Returns {1} if the value held the lock, else {0}.
 --#include hold
+--#include token
 --#include queue
 
 if held ~= ARGV[1] or redis.call('TYPE', KEYS[1]).ok ~= 'string' then return {0} end

@@ -3,6 +3,7 @@ package io.github.redislock.internal.queue;
 import io.github.redislock.internal.time.Clock;
 import java.util.Comparator;
 import java.util.TreeSet;
+import java.util.concurrent.CompletableFuture;
 
 /** Time that moves only when the next alarm is run. */
 final class ManualClock implements Clock {
@@ -38,4 +39,12 @@ final class ManualClock implements Clock {
     public void close() {}
 
     private record Task(long time, long order, Runnable action) {}
+
+    void pass(long millis) {
+        CompletableFuture<Boolean> passed = new CompletableFuture<>();
+        orElse(passed, now + millis * 1_000_000, true);
+        while (!passed.isDone()) {
+            runNext(() -> {});
+        }
+    }
 }

@@ -1,6 +1,8 @@
 package io.github.redislock.internal.store;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.fail;
 
 import io.lettuce.core.cluster.SlotHash;
 import java.util.Arrays;
@@ -20,6 +22,19 @@ class LockKeyTest {
             assertThat(Arrays.stream(keys).map(SlotHash::getSlot))
                     .as(key.prefix() + key.name())
                     .containsOnly(SlotHash.getSlot(keys[0]));
+        }
+    }
+
+    /** The companions depend only on the key's CRC, and these names have most of its 65,536 values. */
+    @Test
+    void everyCompanionHasAFormWithoutANewline() {
+        for (int i = 0; i < 400_000; i++) {
+            byte[][] keys = new LockKey("", Integer.toString(i, 36)).keysWithoutNewlines(5);
+            int slot = SlotHash.getSlot(keys[0]);
+            if (!Arrays.stream(keys)
+                    .allMatch(key -> SlotHash.getSlot(key) == slot && new String(key, ISO_8859_1).indexOf('\n') < 0)) {
+                fail("The companions of " + i + " are apart");
+            }
         }
     }
 

@@ -7,7 +7,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 
 /** What one step of a queue leaves to be done outside its monitor. */
-final class Effects {
+final class DeferredActions {
     private final List<Runnable> actions = new ArrayList<>(2);
     private final List<CompletableFuture<?>> undoing = new ArrayList<>();
     private final List<Failure> failures = new ArrayList<>();

@@ -17,7 +17,7 @@ import java.util.concurrent.TimeUnit;
  *
  * <p>Only speed depends on it, so the stay is short: the earlier call may be stuck on a name that this one does not need.
  */
-final class Lobby {
+final class LockAllOrder {
     private static final long LONGEST_STAY = TimeUnit.MILLISECONDS.toNanos(100);
 
     private final Queues queues;
@@ -27,7 +27,7 @@ final class Lobby {
 
     private final Set<Runnable> staying = ConcurrentHashMap.newKeySet();
 
-    Lobby(Queues queues) {
+    LockAllOrder(Queues queues) {
         this.queues = queues;
     }
 

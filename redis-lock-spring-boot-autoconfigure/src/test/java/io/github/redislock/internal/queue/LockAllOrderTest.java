@@ -16,7 +16,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
 /** In each test, a call for b and c is stuck on b, which another instance holds. */
-class LobbyTest {
+class LockAllOrderTest {
     private static final long MILLISECOND = 1_000_000;
     private static final long PATIENT = 10_000;
     private static final Terms TERMS =
@@ -32,35 +32,35 @@ class LobbyTest {
     void getStuck() {
         Queues elsewhere = new Queues(redis.connect(false), clock, RedisLockSettings.defaults());
         blocker = elsewhere.acquire(new LockKey("", "b"), request(0), false);
-        pass(20);
+        clock.pass(20);
         stuck = call(PATIENT, "b", "c");
-        pass(20);
+        clock.pass(20);
     }
 
     @Test
     void laterCallHoldsNothingAndFollowsTheEarlier() {
         CompletableFuture<Outcome> later = call(PATIENT, "a", "c");
-        pass(20);
+        clock.pass(20);
         assertThat(here.holds()).isEmpty();
         assertThat(here.waiting()).isEqualTo(2);
         release(blocker);
-        pass(20);
+        clock.pass(20);
         assertThat(later).isNotDone();
         release(stuck);
-        pass(20);
+        clock.pass(20);
         assertThat(later).isCompletedWithValueMatching(Outcome.Granted.class::isInstance);
     }
 
     @Test
     void freeNamesAreHeldUpBrieflyAndNeverForTheWholeWait() {
         CompletableFuture<Outcome> patient = call(PATIENT, "c", "d");
-        pass(110);
+        clock.pass(110);
         release(patient);
         stuck.cancel(false);
         stuck = call(PATIENT, "b", "c");
-        pass(20);
+        clock.pass(20);
         CompletableFuture<Outcome> hasty = call(40, "c", "d");
-        pass(30);
+        clock.pass(30);
         release(hasty);
     }
 
@@ -83,7 +83,7 @@ class LobbyTest {
     void cancelledCallTakesNothing() {
         call(PATIENT, "c", "d").cancel(false);
         assertThat(here.waiting()).isOne();
-        pass(200);
+        clock.pass(200);
         assertThat(here.holds()).isEmpty();
     }
 
@@ -97,7 +97,7 @@ class LobbyTest {
     }
 
     private void assertGrantedAtOnce(CompletableFuture<Outcome> call) {
-        pass(10);
+        clock.pass(10);
         release(call);
     }
 
@@ -118,13 +118,5 @@ class LobbyTest {
     private Request request(long waitMillis) {
         long waitEnd = clock.now() + waitMillis * MILLISECOND;
         return new Request(TERMS, Thread.currentThread(), clock.now(), waitEnd, waitEnd + 2000 * MILLISECOND, false);
-    }
-
-    private void pass(long millis) {
-        CompletableFuture<Boolean> passed = new CompletableFuture<>();
-        clock.orElse(passed, clock.now() + millis * MILLISECOND, true);
-        while (!passed.isDone()) {
-            clock.runNext(() -> {});
-        }
     }
 }

@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>One step follows another, so only {@link #awaited} is shared with a thread that cancels.
  */
-final class AllOf {
+final class LockAllCall {
     /** How many to try after a wait. It grows with each clean round, so busy names cost no more than a linear amount. */
     private static final int CAUTIOUS_WINDOW = 16;
 
@@ -35,13 +35,19 @@ final class AllOf {
     private final CompletableFuture<Outcome> result = new CompletableFuture<>();
     private volatile @Nullable CompletableFuture<Outcome> awaited;
 
-    AllOf(Queues queues, List<LockKey> keys, Request request) {
+    LockAllCall(Queues queues, List<LockKey> keys, Request request) {
         this.queues = queues;
         this.keys = keys;
         this.request = request;
         Terms terms = request.terms();
         this.interim = new Terms(
-                terms.mode(), terms.ttl(), true, terms.atLeast(), Clock.FOREVER, terms.retryInterval(), terms.fenced());
+                terms.mode(),
+                terms.usableTtl(),
+                true,
+                terms.atLeast(),
+                Clock.FOREVER,
+                terms.retryInterval(),
+                terms.fenced());
     }
 
     CompletableFuture<Outcome> start(boolean nested) {
@@ -49,7 +55,7 @@ final class AllOf {
         if (nested) {
             tryNext(keys.size());
         } else {
-            queues.lobby.enter(keys, request, result, () -> tryNext(keys.size()));
+            queues.lockAllOrder.enter(keys, request, result, () -> tryNext(keys.size()));
         }
         return result;
     }
@@ -130,22 +136,32 @@ final class AllOf {
     }
 
     private void finish() {
+        if (result.isDone()) {
+            taken.forEach(Tenure::discard);
+            return;
+        }
+        CompletableFuture<Void> restarted = Futures.all(
+                taken.stream().map(tenure -> tenure.restart(request.terms())).toList());
+        CompletableFuture<Boolean> confirmed = restarted.handle((done, failure) -> failure == null);
+        queues.clock.orElse(confirmed, request.deadline(), false);
+        Futures.when(confirmed, (inTime, failure) -> deliver(Boolean.TRUE.equals(inTime)));
+    }
+
+    private void deliver(boolean confirmed) {
         Optional<Tenure> lost =
                 taken.stream().filter(tenure -> !tenure.isHeld()).findFirst();
-        if (lost.isPresent() && !result.isDone() && queues.clock.now() < request.waitEnd()) {
-            taken.forEach(Tenure::discard);
-            taken.clear();
-            tryNext(keys.size());
-        } else if (lost.isPresent()) {
-            fail(new Outcome.Unavailable(
-                    lost.get().key(),
-                    "it was lost while other names were awaited: " + lost.get().loss(),
-                    null));
-        } else {
-            taken.forEach(tenure -> tenure.restart(request.terms()));
+        if (confirmed && lost.isEmpty()) {
             if (!result.complete(new Outcome.Granted(taken))) {
                 taken.forEach(Tenure::discard);
             }
+        } else if (queues.clock.now() < request.waitEnd()) {
+            taken.forEach(Tenure::discard);
+            taken.clear();
+            tryNext(keys.size());
+        } else {
+            fail(lost.map(tenure -> new Outcome.Unavailable(
+                            tenure.key(), "it was lost while other names were awaited: " + tenure.loss(), null))
+                    .orElseGet(() -> new Outcome.Unavailable(keys.get(0), Queues.NO_ANSWER, null)));
         }
     }
 

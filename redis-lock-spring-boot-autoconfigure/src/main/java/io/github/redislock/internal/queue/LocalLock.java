@@ -1,0 +1,219 @@
+package io.github.redislock.internal.queue;
+
+import io.github.redislock.internal.Chain;
+import io.github.redislock.internal.lease.Hold;
+import io.github.redislock.internal.lease.Tenure;
+import io.github.redislock.internal.store.LockKey;
+import io.github.redislock.internal.store.Mode;
+import io.github.redislock.internal.time.Clock;
+import io.github.redislock.internal.time.Futures;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Everything that this instance has and wants of one name: its holds, and a {@link WaiterQueue} of waiters.
+ *
+ * <p>Every event is a {@link #step}. It changes state under the monitor, the waiter queue then restores its invariants, and what
+ * the step has left for {@link #later} runs outside the monitor: nothing is sent, and no future completed, inside it. An
+ * unused lock is retired from the map, and never used again.
+ */
+final class LocalLock implements Hold.Owner {
+    private static final String SHUTTING_DOWN = "the lock template is shutting down";
+
+    final LockKey key;
+    private final Queues queues;
+    private final Chain<Hold> holds = new Chain<>();
+
+    /** Null while nobody waits, which keeps a held lock small. */
+    private @Nullable WaiterQueue waiters;
+
+    private @Nullable DeferredActions deferred;
+    private int heldWeight;
+
+    /** Whether there are signs that others want the name too, so that a plain {@code SET} would fail. */
+    private boolean contended;
+
+    private boolean retired;
+
+    LocalLock(Queues queues, LockKey key) {
+        this.queues = queues;
+        this.key = key;
+    }
+
+    void step(Runnable change) {
+        DeferredActions due;
+        synchronized (this) {
+            change.run();
+            if (waiters != null && !waiters.settle(contended)) {
+                waiters = null;
+            }
+            if (waiters == null && holds.isEmpty() && !retired) {
+                retired = true;
+                queues.retire(this);
+            }
+            due = deferred;
+            deferred = null;
+        }
+        if (due != null) {
+            due.run(queues);
+        }
+    }
+
+    void later(Runnable action) {
+        deferred().later(action);
+    }
+
+    /** Sends this after the step. Waiters that the step has failed hear of it only then, with nothing left in Redis. */
+    void undo(Supplier<CompletableFuture<?>> undo) {
+        deferred().undo(undo);
+    }
+
+    void failLater(Waiter waiter, Outcome failure) {
+        deferred().fail(waiter, failure);
+    }
+
+    /** Returns false if this lock has been retired. */
+    boolean add(Waiter waiter, boolean mayBlock) {
+        boolean[] admitted = {false};
+        step(() -> {
+            if (retired) {
+                return;
+            }
+            admitted[0] = true;
+            if (queues.isRefusing()) {
+                failLater(waiter, new Outcome.Unavailable(key, SHUTTING_DOWN, null));
+                return;
+            }
+            if (waiters == null) {
+                waiters = new WaiterQueue(queues, this);
+            }
+            waiters.add(waiter, mayBlock);
+        });
+        // Most callers are served by now, and never need an alarm.
+        if (admitted[0] && !waiter.outcome.isDone()) {
+            withWaiters(waiting -> waiting.watch(waiter));
+            Futures.when(waiter.outcome, (outcome, cancellation) -> {
+                if (cancellation != null) {
+                    withWaiters(waiting -> waiting.remove(waiter));
+                }
+            });
+        }
+        return admitted[0];
+    }
+
+    /** Fails every waiter before it returns, as the clock may be about to stop. */
+    void refuseWaiters() {
+        while (!requests(1).isEmpty() && queues.isRefusing()) {
+            withWaiters(waiting -> waiting.refused(SHUTTING_DOWN, null));
+        }
+    }
+
+    void won(Hold hold, boolean metOthers) {
+        holds.add(hold);
+        heldWeight += hold.token().mode().weight();
+        contended = metOthers;
+    }
+
+    @Override
+    public CompletableFuture<Boolean> left(Hold hold, Tenure tenure, boolean used, boolean mayBlock) {
+        CompletableFuture<Boolean> held = new CompletableFuture<>();
+        step(() -> {
+            if (!hold.remove(tenure) || !holds.contains(hold) || (waiters != null && waiters.pass(hold))) {
+                later(() -> held.complete(true));
+                return;
+            }
+            boolean wasBlocked = waiters != null && waiters.isBlocked();
+            forget(hold);
+            contended |= waiters != null;
+            boolean quiet = !contended;
+            // A release that blocks would hold up the next waiter's attempt, which is to go right behind it.
+            boolean alone = waiters == null;
+            later(() -> Futures.relay(hold.release(used, quiet, mayBlock && alone), held));
+            if (wasBlocked && waiters != null && !waiters.isBlocked()) {
+                waiters.unblocked();
+            }
+        });
+        return held;
+    }
+
+    @Override
+    public void lost(Hold hold) {
+        step(() -> forget(hold));
+    }
+
+    @Nullable
+    Hold newestHold() {
+        return holds.last();
+    }
+
+    int heldWeight() {
+        return heldWeight;
+    }
+
+    /** Whether a local hold keeps this mode out, so that there is no need to ask Redis. */
+    boolean blocks(Mode mode) {
+        Hold hold = holds.first();
+        return hold != null && !mode.fitsBeside(hold.token().mode(), heldWeight);
+    }
+
+    /** Whether other instances could join the local holds that block this mode, and so keep it out for longer. */
+    boolean othersCouldJoinAheadOf(Mode mode) {
+        Hold hold = holds.first();
+        if (hold == null || hold.token().mode().isExclusive()) {
+            return false;
+        }
+        // A single permit gets the next one that is free, and until then instances take turns.
+        return !(mode.isSemaphore() && hold.token().mode().isSemaphore() && mode.weight() == 1);
+    }
+
+    Outcome busyHere(Request request) {
+        Hold hold = holds.first();
+        if (hold == null || !request.wantsHolder()) {
+            return new Outcome.Busy(key, null, -1, false);
+        }
+        // Only a hint for the message, and not worth a search through thousands of permits.
+        boolean bySelf = Stream.of(hold, Objects.requireNonNull(holds.last()))
+                .flatMap(each -> each.tenures().stream())
+                .anyMatch(tenure -> tenure.thread().equals(request.thread()));
+        String value = hold.token().mode().isExclusive() ? hold.token().value() : null;
+        return new Outcome.Busy(key, value, Math.max(0, Clock.millis(hold.deadline() - queues.clock.now())), bySelf);
+    }
+
+    synchronized List<Hold> holds() {
+        return holds.copy();
+    }
+
+    synchronized int waitingUnseen() {
+        return waiters == null ? 0 : waiters.withoutPlace();
+    }
+
+    synchronized List<Request> requests(int limit) {
+        return waiters == null ? List.of() : waiters.requests(limit);
+    }
+
+    private void withWaiters(Consumer<WaiterQueue> change) {
+        step(() -> {
+            if (waiters != null) {
+                change.accept(waiters);
+            }
+        });
+    }
+
+    private void forget(Hold hold) {
+        if (holds.remove(hold)) {
+            heldWeight -= hold.token().mode().weight();
+        }
+    }
+
+    private DeferredActions deferred() {
+        if (deferred == null) {
+            deferred = new DeferredActions();
+        }
+        return deferred;
+    }
+}

@@ -1,0 +1,335 @@
+package io.github.redislock.internal.queue;
+
+import io.github.redislock.internal.Chain;
+import io.github.redislock.internal.lease.Hold;
+import io.github.redislock.internal.lease.Tenure;
+import io.github.redislock.internal.lease.Terms;
+import io.github.redislock.internal.store.LockStore;
+import io.github.redislock.internal.store.LockStore.Answer;
+import io.github.redislock.internal.store.Mode;
+import java.util.Collection;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The local waiters for one name in order of arrival, and the contenders in Redis on behalf of the first of them. The
+ * monitor of its {@link LocalLock} guards it. After each step:
+ *
+ * <ul>
+ *   <li>There are contenders while no local hold keeps the head out, and all are on the head's terms. A semaphore has
+ *       several, and so have readers that cannot share a hold. Whichever wins serves the head.
+ *   <li>A head that waits behind local readers or permits has one too. Its place stops others from joining them.
+ *   <li>A waiter whose wait is over is <em>overdue</em>, and a request for it is under way. It is called busy only on
+ *       evidence: a local hold, or a recent answer to an attempt sent after it arrived. Otherwise it is unavailable.
+ * </ul>
+ */
+final class WaiterQueue {
+    private static final int MOST_CONTENDERS = 32;
+
+    /** Keeps every step short: how many waiters it fails or serves, and so how many readers share a hold. */
+    private static final int MOST_IN_A_STEP = 256;
+
+    private final Queues queues;
+    private final LocalLock lock;
+    private final TreeSet<Waiter> waiters = new TreeSet<>(Waiter.BY_ARRIVAL);
+    private final Chain<Contender> contenders = new Chain<>();
+    private final Set<Waiter> overdue = new LinkedHashSet<>();
+    private long arrivals;
+
+    private @Nullable Answer lastBusy;
+    private long lastBusySentAt;
+    private long lastAnswerAt = Long.MIN_VALUE;
+    private @Nullable Throwable lastFailure;
+
+    /** Whether the thread of the present step is a caller that has nothing else to do. */
+    private boolean mayBlock;
+
+    WaiterQueue(Queues queues, LocalLock lock) {
+        this.queues = queues;
+        this.lock = lock;
+    }
+
+    void add(Waiter waiter, boolean callerMayBlock) {
+        mayBlock = callerMayBlock && waiters.isEmpty();
+        waiter.number = arrivals++;
+        waiter.queue = this;
+        waiters.add(waiter);
+        queues.waiting.increment();
+        if (waiter.request.waitEnd() <= waiter.request.start()) {
+            waitEnded(waiter);
+        }
+    }
+
+    /** Sets the alarm for the end of the wait, and after that for the deadline. */
+    void watch(Waiter waiter) {
+        if (!contains(waiter)) {
+            return;
+        }
+        boolean late = overdue.contains(waiter);
+        waiter.alarm = queues.clock.at(
+                late ? waiter.request.deadline() : waiter.request.waitEnd(),
+                () -> lock.step(() -> {
+                    if (contains(waiter)) {
+                        if (late) {
+                            deadlinePassed(waiter);
+                        } else {
+                            waitEnded(waiter);
+                            watch(waiter);
+                        }
+                    }
+                }));
+    }
+
+    void remove(Waiter waiter) {
+        if (contains(waiter)) {
+            waiters.remove(waiter);
+            waiter.queue = null;
+            overdue.remove(waiter);
+            waiter.alarm.cancel();
+            queues.waiting.decrement();
+        }
+    }
+
+    /** Gives the head a lease on a hold whose turn is not over, with no I/O. Returns false if that is not allowed. */
+    boolean pass(Hold hold) {
+        long now = queues.clock.now();
+        boolean allowed = !waiters.isEmpty()
+                && now - hold.grantedAt() < queues.maxTurn
+                && hold.terms().passesTo(head().terms())
+                && hold.tenureCount() < MOST_IN_A_STEP
+                && hold.loss() == null
+                && hold.terms().canBeginWith(hold.deadline() - now);
+        if (allowed) {
+            serveHead(hold, 0);
+        }
+        return allowed;
+    }
+
+    boolean isBlocked() {
+        return !waiters.isEmpty() && lock.blocks(head().terms().mode());
+    }
+
+    /** The local holds that kept the head out are gone. An attempt right behind their release saves a round trip. */
+    void unblocked() {
+        if (!contenders.isEmpty()) {
+            firstContender().attempt();
+        }
+    }
+
+    /** Restores the invariants. Returns false once nobody waits. */
+    boolean settle(boolean contended) {
+        shareNewestHold();
+        if (!overdue.isEmpty() && isBlocked()) {
+            overdue.stream()
+                    .limit(MOST_IN_A_STEP)
+                    .toList()
+                    .forEach(waiter -> fail(waiter, lock.busyHere(waiter.request)));
+            shareNewestHold();
+        }
+        int wanted = contendersWanted();
+        while (contenders.size() > wanted || (!contenders.isEmpty() && !suitsHead(firstContender()))) {
+            // The newest goes first: the oldest has the best place in Redis.
+            Contender contender = Objects.requireNonNull(contenders.last());
+            contenders.remove(contender);
+            contender.abandon();
+        }
+        while (contenders.size() < wanted) {
+            Contender contender = new Contender(queues, lock, this, head().request);
+            contenders.add(contender);
+            contender.start(contended || isBlocked(), mayBlock);
+        }
+        mayBlock = false;
+        if (!overdue.isEmpty() && isBlocked()) {
+            // Some were left for the next step.
+            queues.clock.at(queues.clock.now(), () -> lock.step(() -> {}));
+        } else if (!overdue.isEmpty() && contendersOutSince(Long.MAX_VALUE) == 0) {
+            firstContender().retry();
+        }
+        return !waiters.isEmpty();
+    }
+
+    void won(Contender contender, Hold hold, long fence, boolean metOthers) {
+        answered();
+        contenders.remove(contender);
+        lock.won(hold, metOthers);
+        serveHead(hold, fence);
+    }
+
+    void busy(long sentAt, Answer answer) {
+        answered();
+        lastBusy = answer;
+        lastBusySentAt = sentAt;
+        // The permits that are gone may have gone to earlier contenders of this queue.
+        failSome(overdue, contendersOutSince(sentAt), sentAt, busyElsewhere());
+    }
+
+    /** An attempt failed, and is being made again. */
+    void faltered(@Nullable Throwable failure) {
+        lastBusy = null;
+        lastFailure = failure;
+    }
+
+    void failed(@Nullable Throwable failure) {
+        faltered(failure);
+        failSome(overdue, 0, queues.clock.now(), unavailable());
+    }
+
+    /** Fails everyone, as waiting is of no use. */
+    void refused(String reason, @Nullable Throwable failure) {
+        faltered(failure);
+        failSome(waiters, 0, queues.clock.now(), new Outcome.Unavailable(lock.key, reason, failure));
+    }
+
+    boolean hasPatientWaiter() {
+        return waiters.size() > overdue.size();
+    }
+
+    /** How many callers a contender's place stands for. */
+    int waitersBehind(Contender contender) {
+        return contender == contenders.first() ? waiters.size() : 0;
+    }
+
+    int withoutPlace() {
+        return !contenders.isEmpty() && firstContender().isPlaced() ? 0 : waiters.size();
+    }
+
+    Waiter head() {
+        return waiters.first();
+    }
+
+    List<Request> requests(int limit) {
+        return waiters.stream().limit(limit).map(waiter -> waiter.request).toList();
+    }
+
+    private boolean contains(Waiter waiter) {
+        return waiter.queue == this;
+    }
+
+    private void shareNewestHold() {
+        Hold newest = lock.newestHold();
+        boolean sharing = newest != null && newest.token().mode().isRead();
+        while (sharing && newest != null) {
+            sharing = pass(newest);
+        }
+    }
+
+    /** A {@code lockAll} that has come to the front brings its own place, if that is the better one. */
+    private boolean suitsHead(Contender contender) {
+        Request head = head().request;
+        return contender.terms.serves(head.terms()) && (head.seniority() == 0 || contender.arrival <= head.arrival());
+    }
+
+    private int contendersWanted() {
+        if (waiters.isEmpty()) {
+            return 0;
+        }
+        Terms terms = head().terms();
+        Mode mode = terms.mode();
+        if (lock.blocks(mode)) {
+            return queues.handOff && hasPatientWaiter() && lock.othersCouldJoinAheadOf(mode) ? 1 : 0;
+        }
+        boolean holdEach = mode.isRead() && (queues.maxTurn == 0 || !terms.passesTo(terms));
+        int most = Math.min(
+                holdEach ? MOST_CONTENDERS : (mode.limit() - lock.heldWeight()) / mode.weight(), MOST_CONTENDERS);
+        int wanted = 0;
+        if (most > 1) {
+            for (Waiter next : waiters) {
+                if (!terms.serves(next.terms()) || ++wanted == most) {
+                    break;
+                }
+            }
+        }
+        return Math.max(1, wanted);
+    }
+
+    private int contendersOutSince(long time) {
+        int count = 0;
+        for (Contender each = contenders.first(); each != null; each = contenders.after(each)) {
+            count += each.isOutSince(time) ? 1 : 0;
+        }
+        return count;
+    }
+
+    private Contender firstContender() {
+        return Objects.requireNonNull(contenders.first());
+    }
+
+    private void serveHead(Hold hold, long fence) {
+        Waiter head = head();
+        remove(head);
+        Tenure tenure = hold.open(head.request.thread(), head.terms().atMost(), fence);
+        lock.later(() -> head.deliver(tenure, queues));
+    }
+
+    private void waitEnded(Waiter waiter) {
+        Request request = waiter.request;
+        long recently = request.waitEnd() - Math.min(waiter.terms().retryInterval(), LockStore.PLACE_LIFE / 3) * 2;
+        if (lock.blocks(waiter.terms().mode())) {
+            fail(waiter, lock.busyHere(request));
+        } else if (lastBusy != null
+                && lastBusySentAt > Math.max(request.start(), recently)
+                && !isContenderMadeFor(request)) {
+            // A last attempt for each of a thousand waiters would make the traffic grow with them.
+            fail(waiter, busyElsewhere());
+        } else {
+            overdue.add(waiter);
+        }
+    }
+
+    @SuppressWarnings("ReferenceEquality")
+    private boolean isContenderMadeFor(Request request) {
+        return !contenders.isEmpty() && firstContender().maker == request;
+    }
+
+    private void deadlinePassed(Waiter waiter) {
+        // If Redis is answering, it is the waiters ahead that were in the way.
+        boolean answering = lastFailure == null && lastAnswerAt > waiter.request.deadline() - queues.commandTimeout / 2;
+        fail(waiter, answering ? busyElsewhere() : unavailable());
+    }
+
+    private void answered() {
+        lastBusy = null;
+        lastFailure = null;
+        lastAnswerAt = queues.clock.now();
+    }
+
+    private Outcome busyElsewhere() {
+        return lastBusy == null
+                ? new Outcome.Busy(lock.key, null, -1, false)
+                : new Outcome.Busy(lock.key, lastBusy.value(), lastBusy.ttlMillis(), false);
+    }
+
+    private Outcome unavailable() {
+        if (lastFailure == null) {
+            return new Outcome.Unavailable(lock.key, Queues.NO_ANSWER, null);
+        }
+        boolean overloaded = queues.store.classify(lastFailure) == LockStore.Failure.OVERLOADED;
+        return new Outcome.Unavailable(lock.key, overloaded ? Limits.OVERLOADED : "Redis failed", lastFailure);
+    }
+
+    /** Fails those that had arrived by then, but for the first few. What one step cannot do, later steps do. */
+    private void failSome(Collection<Waiter> among, int spared, long arrivedBy, Outcome outcome) {
+        if (among.isEmpty()) {
+            return;
+        }
+        boolean more = among.size() > MOST_IN_A_STEP;
+        List<Waiter> due = among.stream()
+                .limit(MOST_IN_A_STEP)
+                .filter(waiter -> waiter.request.start() <= arrivedBy)
+                .skip(spared)
+                .toList();
+        due.forEach(waiter -> fail(waiter, outcome));
+        if (more && !due.isEmpty()) {
+            queues.clock.at(queues.clock.now(), () -> lock.step(() -> failSome(among, spared, arrivedBy, outcome)));
+        }
+    }
+
+    private void fail(Waiter waiter, Outcome outcome) {
+        remove(waiter);
+        lock.failLater(waiter, outcome);
+    }
+}

@@ -1,0 +1,66 @@
+package io.github.redislock.internal.store;
+
+import io.github.redislock.internal.link.Call;
+import io.github.redislock.internal.link.Errors;
+import io.github.redislock.internal.link.Link;
+import io.github.redislock.internal.store.LockStore.Extension;
+import io.github.redislock.internal.time.Futures;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Function;
+import java.util.stream.Stream;
+
+/** Extends many holds with one script, on a server that allows it. What that script cannot extend is sent alone. */
+final class BulkExtensions {
+    private static final int FEWEST = 8;
+    private static final int BATCHES_BETWEEN_TRIES = 1000;
+
+    private final Link link;
+    private final Function<Extension, CompletableFuture<Boolean>> alone;
+
+    /** After the server has rejected the script, how many batches go without it. */
+    private final AtomicInteger toSkip = new AtomicInteger();
+
+    BulkExtensions(Link link, Function<Extension, CompletableFuture<Boolean>> alone) {
+        this.link = link;
+        this.alone = alone;
+    }
+
+    List<CompletableFuture<Boolean>> send(List<Extension> batch) {
+        if (batch.size() < FEWEST || !link.takesUnrelatedKeys() || toSkip.getAndUpdate(n -> Math.max(0, n - 1)) > 0) {
+            return batch.stream().map(alone).toList();
+        }
+        byte[][] keys = new byte[batch.size()][];
+        byte[][] args = new byte[2 * batch.size()][];
+        for (int i = 0; i < keys.length; i++) {
+            keys[i] = batch.get(i).token().key().bytes();
+            args[2 * i] = Encoding.bytes(batch.get(i).token().value());
+            args[2 * i + 1] = Encoding.millis(batch.get(i).ttl());
+        }
+        List<CompletableFuture<Boolean>> answers = Stream.generate(CompletableFuture<Boolean>::new)
+                .limit(keys.length)
+                .toList();
+        Call call = new Call(Scripts.EXTEND_MANY, keys, args).urgent().acknowledgedIf(reply -> reply.contains(1L));
+        Futures.when(link.send(call), (reply, failure) -> {
+            boolean rejected = failure != null && isRejection(failure);
+            if (rejected) {
+                toSkip.set(BATCHES_BETWEEN_TRIES);
+            }
+            for (int i = 0; i < keys.length; i++) {
+                if (rejected || (reply != null && (Long) reply.get(i) != 1)) {
+                    Futures.relay(alone.apply(batch.get(i)), answers.get(i));
+                } else {
+                    Futures.complete(answers.get(i), true, failure);
+                }
+            }
+        });
+        return answers;
+    }
+
+    private static boolean isRejection(Throwable failure) {
+        return Errors.isRefusal(failure)
+                || Errors.mentions(failure, "CROSSSLOT")
+                || Errors.mentions(failure, "bad lua script");
+    }
+}
