@@ -17,6 +17,7 @@
     <module>redis-lock-test</module>
     <module>redis-lock-sample-app</module>
     <module>tests/spring</module>
+    <module>tests/database</module>
     <module>tests/actuator</module>
     <module>tests/migration</module>
     <module>tests/fault-run</module>
@@ -79,6 +80,16 @@
         <groupId>org.redisson</groupId>
         <artifactId>redisson-spring-data-41</artifactId>
         <version>${redisson.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.mybatis</groupId>
+        <artifactId>mybatis</artifactId>
+        <version>3.5.19</version>
+      </dependency>
+      <dependency>
+        <groupId>org.mybatis</groupId>
+        <artifactId>mybatis-spring</artifactId>
+        <version>4.0.0</version>
       </dependency>
       <dependency>
         <groupId>com.tngtech.archunit</groupId>

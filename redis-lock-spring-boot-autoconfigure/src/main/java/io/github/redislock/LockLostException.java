@@ -15,7 +15,7 @@ public class LockLostException extends RedisLockException {
 
     /**
      * True if the work ran to its end and stands, so a retry would repeat it. False if it was cut short, or its transaction
-     * will not commit.
+     * will not commit. When it is true, the library throws the subclass {@link LockLostAfterWorkException}.
      */
     public boolean workCompleted() {
         return workCompleted;

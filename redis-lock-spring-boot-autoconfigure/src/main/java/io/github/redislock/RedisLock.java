@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>{@link #execute}, {@link #run}, {@link #tryRun} and {@link #asJavaLock} open a <em>scope</em>, which the same thread
  * re-enters with no I/O, keeping the outer scope's options. A read inside a write is allowed, and a write inside a read is
- * an {@link IllegalStateException}. A lease from {@link #acquire} belongs to its handle and is never re-entered.
+ * an {@link IllegalStateException}, or busy for the methods that only try. A lease from {@link #acquire} belongs to its handle and is never re-entered.
  */
 public interface RedisLock {
 
@@ -57,10 +57,8 @@ public interface RedisLock {
      * async work that has to start with this thread's transaction or security context. Failures to take the lock, and what
      * the callback throws, are thrown from here.
      */
-    default <T extends @Nullable Object, E extends Throwable> CompletableFuture<T> executeStage(
-            LockCallback<? extends CompletionStage<T>, E> callback) throws E {
-        throw new UnsupportedOperationException(getClass().getName() + " does not implement executeStage");
-    }
+    <T extends @Nullable Object, E extends Throwable> CompletableFuture<T> executeStage(
+            LockCallback<? extends CompletionStage<T>, E> callback) throws E;
 
     /**
      * A re-entrant view that the locking thread must unlock. {@code lock()} waits without limit, through outages too, and
@@ -72,12 +70,19 @@ public interface RedisLock {
      * Stands for election until the candidacy or the template is closed. The holder of this exclusive lock leads. It is
      * always renewed, and only a {@link #holdAtMost} on this lock limits a term.
      */
-    default Candidacy elect(LeaderListener listener) {
-        throw new UnsupportedOperationException(getClass().getName() + " does not implement elect");
-    }
+    Candidacy elect(LeaderListener listener);
 
     /** What stands before the name in the Redis key. May be empty. */
     RedisLock keyPrefix(String keyPrefix);
+
+    /** Uses the names as they are, without the {@link LockNameMapper}. For work that all tenants share. */
+    RedisLock unmapped();
+
+    /**
+     * Says that the work under this lock reads current rows, as {@code SELECT ... FOR UPDATE} does. Without it, an
+     * exclusive lock is refused on MySQL and MariaDB once its {@code REPEATABLE READ} transaction has used a table.
+     */
+    RedisLock currentReads(boolean currentReads);
 
     /** How long a dead holder blocks others, from 100 ms to ten years. It does not turn renewal off. */
     RedisLock ttl(Duration ttl);

@@ -49,6 +49,12 @@ public interface RedisLockOperations {
         return lock(name).tryAcquire();
     }
 
+    /**
+     * The lease under which this thread works on the name, from {@code execute}, {@code run}, {@link RedisLocked} or the
+     * {@code Lock} view. Needs no I/O. The code that took the lock closes the lease, so do not close it.
+     */
+    Optional<Lease> currentLease(String name);
+
     /** Asks Redis who holds the name. Empty when it is free. */
     Optional<LockHolder> holder(String name);
 
@@ -74,6 +80,9 @@ public interface RedisLockOperations {
      */
     boolean renew(String name, String requestId, Duration ttl);
 
-    /** Deletes the key of {@link #tryLock} if its value is {@code requestId}, and says whether it was. */
+    /**
+     * Deletes the key of {@link #tryLock} if its value is {@code requestId}, and says whether it was. Inside a Spring
+     * transaction the key is deleted when the transaction ends, and until then that transaction can take it again.
+     */
     boolean unlock(String name, String requestId);
 }

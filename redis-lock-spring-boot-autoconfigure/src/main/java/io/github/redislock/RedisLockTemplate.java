@@ -11,6 +11,7 @@ import io.github.redislock.internal.time.SystemClock;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.Optional;
+import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.context.SmartLifecycle;
 import org.springframework.data.redis.connection.RedisConnectionFactory;
 
@@ -61,6 +62,12 @@ public class RedisLockTemplate implements RedisLockOperations, SmartLifecycle, A
         return plainLettuce ? new LettuceLink(factory, settings) : new BlockingLink(factory, settings);
     }
 
+    /** Maps every lock name from now on. A template that is a bean gets the application's mapper bean. */
+    @Autowired(required = false)
+    public void setNameMapper(LockNameMapper mapper) {
+        engine.mapNamesWith(Checks.given("The mapper", mapper));
+    }
+
     @Override
     public RedisLock lock(String name) {
         return operations.lock(name);
@@ -79,6 +86,11 @@ public class RedisLockTemplate implements RedisLockOperations, SmartLifecycle, A
     @Override
     public RedisLock semaphore(String name, int permits) {
         return operations.semaphore(name, permits);
+    }
+
+    @Override
+    public Optional<Lease> currentLease(String name) {
+        return operations.currentLease(name);
     }
 
     @Override

@@ -63,8 +63,9 @@ public final class RedisLockAutoConfiguration {
     }
 
     @Bean
-    static TransactionListenerInstaller redisLockTransactionListenerInstaller() {
-        return new TransactionListenerInstaller();
+    static TransactionListenerInstaller redisLockTransactionListenerInstaller(
+            ConfigurableListableBeanFactory beans, Environment environment) {
+        return new TransactionListenerInstaller(beans, environment);
     }
 
     @Bean

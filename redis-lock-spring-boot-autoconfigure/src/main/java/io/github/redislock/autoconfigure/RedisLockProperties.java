@@ -2,14 +2,20 @@ package io.github.redislock.autoconfigure;
 
 import io.github.redislock.RedisLockSettings;
 import io.github.redislock.ReplicaAck;
+import io.github.redislock.internal.Checks;
 import io.github.redislock.internal.Durations;
 import io.github.redislock.internal.Text;
+import io.github.redislock.internal.guard.CommitGuard;
 import java.time.Duration;
+import java.util.List;
 import java.util.Locale;
+import java.util.Objects;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.context.properties.ConfigurationProperties;
 import org.springframework.boot.context.properties.bind.DefaultValue;
+import org.springframework.util.Assert;
+import org.springframework.util.ClassUtils;
 import org.springframework.util.StringUtils;
 
 /**
@@ -33,6 +39,7 @@ import org.springframework.util.StringUtils;
  * @param replicaAck How many replicas must acknowledge a lock: auto (one, while the primary lists any), off, or a count.
  * @param observations Whether waiting and holding are reported as Micrometer observations. When unset, they are unless
  *     every ObservationHandler bean only records meters.
+ * @param commitGuard The commit guard.
  */
 @ConfigurationProperties(SettingNames.PREFIX)
 record RedisLockProperties(
@@ -48,7 +55,59 @@ record RedisLockProperties(
         @DefaultValue("10ms") String maxTurn,
         @DefaultValue("true") Boolean handOff,
         @DefaultValue("auto") String replicaAck,
-        @Nullable Boolean observations) {
+        @Nullable Boolean observations,
+        @DefaultValue Guard commitGuard) {
+
+    /**
+     * The commit guard.
+     *
+     * @param enabled Whether the database refuses one of two transactions that overlap under an exclusive lock. Needs the
+     *     table redis_lock_guard.
+     * @param initializeSchema When to create the guard's table.
+     * @param cleanupInterval How often rows of unused names are cleaned away. A guarded transaction must be shorter than
+     *     this.
+     * @param transactionManagers Bean names of the transaction managers to guard. All of them when unset.
+     */
+    record Guard(
+            @DefaultValue("false") Boolean enabled,
+            @DefaultValue("embedded") InitializeSchema initializeSchema,
+            @DefaultValue("6h") String cleanupInterval,
+            @Nullable List<String> transactionManagers) {
+
+        /** Null while the guard is off. */
+        @Nullable
+        CommitGuard create() {
+            if (!enabled) {
+                return null;
+            }
+            String setting = SettingNames.PREFIX + ".commit-guard.";
+            try {
+                Assert.isTrue(
+                        ClassUtils.isPresent(
+                                "org.springframework.jdbc.core.JdbcTemplate",
+                                getClass().getClassLoader()),
+                        setting + "enabled is true, but the application has no JDBC or JPA. R2DBC is not supported");
+                String interval = setting + "cleanup-interval";
+                return new CommitGuard(
+                        Checks.ttl(
+                                interval,
+                                Durations.parse(
+                                        interval, StringUtils.hasText(cleanupInterval) ? cleanupInterval : "6h")),
+                        Objects.requireNonNullElse(transactionManagers, List.of()),
+                        initializeSchema == InitializeSchema.NEVER
+                                ? (database, script) -> {}
+                                : new GuardSchema(initializeSchema));
+            } catch (IllegalArgumentException e) {
+                throw new InvalidSettingException(e.getMessage(), e);
+            }
+        }
+    }
+
+    enum InitializeSchema {
+        EMBEDDED,
+        ALWAYS,
+        NEVER
+    }
 
     /**
      * How callers wait.

@@ -37,7 +37,11 @@ final class SettingNames {
             "max-turn",
             "hand-off",
             "replica-ack",
-            "observations");
+            "observations",
+            "commit-guard.enabled",
+            "commit-guard.initialize-schema",
+            "commit-guard.cleanup-interval",
+            "commit-guard.transaction-managers");
 
     private static final ConfigurationPropertyName ROOT = ConfigurationPropertyName.of(PREFIX);
 
@@ -56,7 +60,11 @@ final class SettingNames {
     private static void checkKey(ConfigurationPropertyName key, @Nullable ConfigurationProperty property) {
         // A YAML section whose lines are all commented out appears as a key of its own.
         boolean empty = property == null || "".equals(property.getValue());
-        if (ALL.stream().map(ROOT::append).anyMatch(name -> name.equals(key) || (empty && key.isParentOf(name)))) {
+        if (ALL.stream()
+                .map(ROOT::append)
+                .anyMatch(name -> name.equals(key)
+                        || (name.isParentOf(key) && key.isLastElementIndexed())
+                        || (empty && key.isParentOf(name)))) {
             return;
         }
         String fix = resembling(key.toString())

@@ -1,16 +1,39 @@
 package io.github.redislock.autoconfigure;
 
+import io.github.redislock.internal.guard.CommitGuard;
 import io.github.redislock.transaction.RedisLockTransactionListener;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 import org.springframework.aop.scope.ScopedObject;
+import org.springframework.aop.scope.ScopedProxyUtils;
+import org.springframework.beans.factory.BeanFactoryUtils;
+import org.springframework.beans.factory.DisposableBean;
+import org.springframework.beans.factory.ListableBeanFactory;
+import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.beans.factory.config.BeanPostProcessor;
+import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.core.PriorityOrdered;
+import org.springframework.core.env.Environment;
 import org.springframework.transaction.ConfigurableTransactionManager;
 import org.springframework.transaction.TransactionExecutionListener;
+import org.springframework.transaction.TransactionManager;
 
-/** Adds the listener to every transaction manager. As a bean, it would reach only the managers that Boot creates. */
-final class TransactionListenerInstaller implements BeanPostProcessor, PriorityOrdered {
+/** Adds the listeners to every transaction manager. As beans, they would reach only the managers that Boot creates. */
+final class TransactionListenerInstaller
+        implements BeanPostProcessor, PriorityOrdered, SmartInitializingSingleton, DisposableBean {
+    private final ListableBeanFactory beans;
+    private final @Nullable CommitGuard guard;
+
+    /** The guard's setting is read here and not in a condition, which an ahead-of-time build would fix for good. */
+    TransactionListenerInstaller(ListableBeanFactory beans, Environment environment) {
+        this.beans = beans;
+        this.guard = Binder.get(environment)
+                .bindOrCreate(SettingNames.PREFIX + ".commit-guard", RedisLockProperties.Guard.class)
+                .create();
+    }
 
     @Override
     public Object postProcessAfterInitialization(Object bean, String name) {
@@ -20,10 +43,36 @@ final class TransactionListenerInstaller implements BeanPostProcessor, PriorityO
             List<TransactionExecutionListener> listeners = new ArrayList<>(manager.getTransactionExecutionListeners());
             if (listeners.stream().noneMatch(RedisLockTransactionListener.class::isInstance)) {
                 listeners.add(new RedisLockTransactionListener());
-                manager.setTransactionExecutionListeners(listeners);
             }
+            TransactionExecutionListener guarding = guard == null
+                    ? null
+                    : guard.listenerFor(
+                            ScopedProxyUtils.isScopedTarget(name) ? ScopedProxyUtils.getOriginalBeanName(name) : name,
+                            manager);
+            if (guarding != null) {
+                listeners.add(guarding);
+            }
+            manager.setTransactionExecutionListeners(listeners);
         }
         return bean;
+    }
+
+    /** By now Flyway, Liquibase or a script has created the guard's table. */
+    @Override
+    public void afterSingletonsInstantiated() {
+        if (guard != null) {
+            Map<String, TransactionManager> managers =
+                    new TreeMap<>(BeanFactoryUtils.beansOfTypeIncludingAncestors(beans, TransactionManager.class));
+            managers.keySet().removeIf(ScopedProxyUtils::isScopedTarget);
+            guard.start(managers);
+        }
+    }
+
+    @Override
+    public void destroy() {
+        if (guard != null) {
+            guard.close();
+        }
     }
 
     /** Any priority sees a manager before it is proxied, and sees those that other post-processors need. */

@@ -11,14 +11,14 @@ import reactor.core.publisher.Mono;
 final class Hold {
     private final CompletableFuture<@Nullable Void> work = new CompletableFuture<>();
     private final CompletableFuture<@Nullable Void> released = new CompletableFuture<>();
-    private volatile boolean taken;
+    private volatile @Nullable Lease taken;
 
     /** Emits the lease from inside the callback, so that a cancellation cannot release it under synchronous work. */
     @SuppressWarnings("FutureReturnValueIgnored")
     Mono<Lease> take(RedisLock lock) {
         return Mono.create(sink -> {
             CompletableFuture<@Nullable Void> call = lock.executeAsync(lease -> {
-                taken = true;
+                taken = lease;
                 sink.success(lease);
                 return work;
             });
@@ -26,7 +26,7 @@ final class Hold {
             call.whenComplete((nothing, failure) -> {
                 if (failure == null) {
                     released.complete(null);
-                } else if (taken) {
+                } else if (taken != null) {
                     released.completeExceptionally(failure);
                 } else if (!call.isCancelled()) {
                     Throwable cause = failure instanceof CompletionException ? failure.getCause() : null;
@@ -34,6 +34,12 @@ final class Hold {
                 }
             });
         });
+    }
+
+    /** Null until the lock has been taken. */
+    @Nullable
+    Lease lease() {
+        return taken;
     }
 
     /** Empty once the lock is released, or an error if it had been lost. */

@@ -4,6 +4,7 @@ import io.github.redislock.Lease;
 import io.github.redislock.LockLostException;
 import io.github.redislock.RedisLock;
 import io.github.redislock.internal.Checks;
+import io.github.redislock.internal.front.TransactionalLock;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
 import org.reactivestreams.Publisher;
@@ -16,6 +17,8 @@ import reactor.core.publisher.Mono;
  * <p>Each subscription takes the lock anew and none re-enters another's. The work is built and subscribed to on a thread of
  * the template, with the subscriber's context. Completion and errors are passed on after the release. If the lock is lost,
  * the work is cancelled and the subscriber gets a {@link LockLostException}.
+ *
+ * <p>A {@link io.github.redislock.LockNameMapper} is applied when the publisher is built, on that thread.
  *
  * <p>Inside a reactive transaction the lock is {@linkplain RedisLock#holdUntilCommit held until that ends} instead.
  */
@@ -32,13 +35,22 @@ public final class ReactorLocks {
     public static <T> Flux<T> flux(RedisLock lock, Function<? super Lease, ? extends Publisher<? extends T>> work) {
         Checks.given("The lock", lock);
         Checks.given("The work", work);
+        RedisLock mapped;
+        try {
+            // Now, as the subscription may come on a thread that has no tenant.
+            mapped = lock instanceof TransactionalLock own ? own.withMappedNames() : lock;
+        } catch (RuntimeException e) {
+            return Flux.error(e);
+        }
         return Flux.deferContextual(context -> {
-            TransactionHold transactional = TransactionHold.of(lock, context);
-            if (transactional != null) {
-                return transactional.use(lock, lease -> ReactorLocks.<T>untilLost(lease, work));
+            if (mapped instanceof TransactionalLock own) {
+                TransactionHold transaction = TransactionHold.of(own, context);
+                if (transaction != null) {
+                    return transaction.use(own, context, lease -> ReactorLocks.<T>untilLost(lease, work));
+                }
             }
             Hold hold = new Hold();
-            return hold.take(lock)
+            return hold.take(mapped)
                     .flatMapMany(lease -> ReactorLocks.<T>untilLost(lease, work)
                             .onErrorResume(hold::fail)
                             .concatWith(hold.release()))

@@ -1,48 +1,65 @@
 package io.github.redislock.reactor;
 
 import io.github.redislock.Lease;
-import io.github.redislock.RedisLock;
-import io.github.redislock.internal.TransactionalLock;
+import io.github.redislock.LockBusyException;
+import io.github.redislock.internal.front.TransactionalLock;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
 import java.util.Objects;
+import java.util.Queue;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.atomic.AtomicReference;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.springframework.transaction.reactive.TransactionContext;
 import org.springframework.transaction.reactive.TransactionSynchronization;
 import org.springframework.transaction.reactive.TransactionSynchronizationManager;
+import reactor.core.Exceptions;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 import reactor.util.context.ContextView;
 
 /**
- * A lock that a reactive transaction keeps until it ends. The transaction's uses of it share the lease, one at a time, so
- * only the use whose turn it is writes {@link #attempt}.
+ * The locks that a reactive transaction keeps until it ends. Its branches use a name one at a time, and each re-enters the
+ * lease of the first.
  */
-@SuppressWarnings("FutureReturnValueIgnored")
+@SuppressWarnings({"FutureReturnValueIgnored", "CollectionUndefinedEquality"})
 final class TransactionHold implements TransactionSynchronization {
     private final TransactionContext transaction;
-    private final Object identity;
-    private final AtomicReference<CompletableFuture<@Nullable Void>> lastUse =
-            new AtomicReference<>(CompletableFuture.completedFuture(null));
-    private volatile @Nullable Attempt attempt;
 
-    private record Attempt(Hold hold, CompletableFuture<Lease> lease) {
-        boolean succeeded() {
-            return lease.isDone() && !lease.isCompletedExceptionally();
-        }
-    }
+    /** The same for the transaction that this one has suspended, if that has locks. */
+    private final @Nullable TransactionHold outer;
 
-    private TransactionHold(TransactionContext transaction, Object identity) {
+    /** By name, the end of the last use. Shared with the outer transaction. */
+    private final Map<Object, CompletableFuture<Void>> lastUses;
+
+    private final Map<Object, Lease> leases = new ConcurrentHashMap<>();
+    private final Queue<Hold> holds = new ConcurrentLinkedQueue<>();
+    private final Set<CompletableFuture<Void>> unfinishedUses = ConcurrentHashMap.newKeySet();
+    private volatile boolean suspended;
+
+    /** In the context of a use's work: the names of that use and of those around it. */
+    private record InUse(Set<Object> names) {}
+
+    private TransactionHold(TransactionContext transaction, @Nullable TransactionHold outer) {
         this.transaction = transaction;
-        this.identity = identity;
+        this.outer = outer;
+        this.lastUses = outer == null ? new HashMap<>() : outer.lastUses;
     }
 
-    /** Null outside a transaction, for a lock that does not wait for one, and for a use nested in another of this lock. */
-    static @Nullable TransactionHold of(RedisLock lock, ContextView context) {
-        if (!context.hasKey(TransactionContext.class)
-                || !(lock instanceof TransactionalLock transactional)
-                || !transactional.holdsUntilCommit()) {
+    /** Null outside a transaction, for a lock that does not wait for one, and for a use nested in another of its name. */
+    static @Nullable TransactionHold of(TransactionalLock lock, ContextView context) {
+        if (!context.hasKey(TransactionContext.class) || !lock.holdsUntilCommit()) {
+            return null;
+        }
+        // A nested use would wait for its turn for ever. On its own it ends with the lock's wait.
+        if (lock.identities().stream().anyMatch(namesInUse(context)::contains)) {
             return null;
         }
         TransactionContext transaction = context.get(TransactionContext.class);
@@ -52,72 +69,129 @@ final class TransactionHold implements TransactionSynchronization {
             if (!manager.isSynchronizationActive() || !manager.isActualTransactionActive()) {
                 return null;
             }
-            Object identity = transactional.identity();
-            if (manager.getResource(identity) instanceof TransactionHold known) {
-                // A nested use would wait for its turn for ever. On its own it ends with the lock's wait.
-                return context.hasKey(known) ? null : known;
+            TransactionHold known = (TransactionHold) manager.getResource(TransactionHold.class);
+            if (known != null && !known.suspended) {
+                return known;
             }
-            TransactionHold hold = new TransactionHold(transaction, identity);
-            manager.bindResource(identity, hold);
+            TransactionHold hold = new TransactionHold(transaction, known);
+            manager.unbindResourceIfPossible(TransactionHold.class);
+            manager.bindResource(TransactionHold.class, hold);
             manager.registerSynchronization(hold);
             return hold;
         }
     }
 
-    <T> Flux<T> use(RedisLock lock, Function<Lease, Flux<T>> work) {
-        CompletableFuture<@Nullable Void> done = new CompletableFuture<>();
-        CompletableFuture<@Nullable Void> turn = lastUse.getAndSet(done);
-        Runnable passOn = () -> turn.thenRun(() -> done.complete(null));
-        return Mono.fromFuture(turn, true)
-                .then(Mono.defer(() -> lease(lock)))
+    <T> Flux<T> use(TransactionalLock lock, ContextView context, Function<Lease, Flux<T>> work) {
+        List<Object> names = lock.identities();
+        CompletableFuture<Void> done = new CompletableFuture<>();
+        CompletableFuture<Void> turn = queue(names, done);
+        unfinishedUses.add(done);
+        Hold hold = new Hold();
+        AtomicBoolean ended = new AtomicBoolean();
+        Runnable end = () -> {
+            if (ended.compareAndSet(false, true)) {
+                keep(names, hold);
+                turn.thenRun(() -> {
+                    unfinishedUses.remove(done);
+                    done.complete(null);
+                });
+            }
+        };
+        Set<Object> inUse = new HashSet<>(namesInUse(context));
+        Mono<Void> myTurn = inUse.isEmpty() ? Mono.fromFuture(turn, true) : withinWait(turn, lock);
+        inUse.addAll(names);
+        return myTurn.then(Mono.defer(() -> hold.take(lock.reentering(leasesOf(names)))))
+                .doOnNext(Lease::ensureHeld)
                 .flatMapMany(work)
-                .doOnTerminate(passOn)
-                .doFinally(signal -> passOn.run())
-                .contextWrite(context -> context.put(this, this));
+                .doOnTerminate(end)
+                .doFinally(signal -> end.run())
+                .contextWrite(inner -> inner.put(InUse.class, new InUse(inUse)));
     }
 
-    private Mono<Lease> lease(RedisLock lock) {
-        Attempt current = attempt;
-        if (current == null || current.lease().isCompletedExceptionally()) {
-            Hold hold = new Hold();
-            current = new Attempt(hold, hold.take(lock).toFuture());
-            attempt = current;
+    private static Set<Object> namesInUse(ContextView context) {
+        return context.hasKey(InUse.class) ? context.get(InUse.class).names() : Set.of();
+    }
+
+    /** A use inside another can wait for a branch that waits for it, so its wait has a limit. */
+    private static Mono<Void> withinWait(CompletableFuture<Void> turn, TransactionalLock lock) {
+        if (turn.isDone()) {
+            return Mono.empty();
         }
-        return Mono.fromFuture(current.lease(), true).doOnNext(Lease::ensureHeld);
+        return Mono.fromFuture(turn, true)
+                .timeout(
+                        Duration.ofNanos(lock.waitNanos()),
+                        Mono.error(() -> new LockBusyException(
+                                lock.name(), "The " + lock + " is busy: another branch of this transaction uses it")));
+    }
+
+    private CompletableFuture<Void> queue(List<Object> names, CompletableFuture<Void> done) {
+        synchronized (lastUses) {
+            return CompletableFuture.allOf(names.stream()
+                    .map(name -> lastUses.put(name, done))
+                    .filter(Objects::nonNull)
+                    .toArray(CompletableFuture<?>[]::new));
+        }
+    }
+
+    private List<Lease> leasesOf(List<Object> names) {
+        return names.stream()
+                .map(this::leaseOf)
+                .filter(Objects::nonNull)
+                .distinct()
+                .toList();
+    }
+
+    private @Nullable Lease leaseOf(Object name) {
+        return leases.getOrDefault(name, outer == null ? null : outer.leaseOf(name));
+    }
+
+    private void keep(List<Object> names, Hold hold) {
+        Lease lease = hold.lease();
+        if (lease == null) {
+            hold.abandon();
+        } else {
+            names.forEach(name -> leases.putIfAbsent(name, lease));
+            holds.add(hold);
+        }
+    }
+
+    @Override
+    public Mono<Void> suspend() {
+        return Mono.fromRunnable(() -> suspended = true);
+    }
+
+    @Override
+    public Mono<Void> resume() {
+        return Mono.fromRunnable(() -> suspended = false);
     }
 
     @Override
     public Mono<Void> beforeCommit(boolean readOnly) {
-        return Mono.fromRunnable(() -> {
-            Attempt current = attempt;
-            if (current != null && current.succeeded()) {
-                current.lease().join().ensureHeld();
-            }
-        });
+        return Mono.fromRunnable(() -> leases.values().forEach(Lease::ensureHeld));
     }
 
     @Override
     public Mono<Void> afterCompletion(int status) {
         return Mono.defer(() -> {
             synchronized (transaction) {
-                new TransactionSynchronizationManager(transaction).unbindResourceIfPossible(identity);
+                TransactionSynchronizationManager manager = new TransactionSynchronizationManager(transaction);
+                manager.unbindResourceIfPossible(TransactionHold.class);
+                if (outer != null) {
+                    manager.bindResource(TransactionHold.class, outer);
+                }
             }
-            // A use that was detached from the transaction may outlive it. It keeps the lock, and holds up nobody's
-            // result.
-            CompletableFuture<@Nullable Void> last = Objects.requireNonNull(lastUse.get());
-            CompletableFuture<@Nullable Void> released =
-                    last.thenCompose(nothing -> release().toFuture());
-            return last.isDone() ? Mono.fromFuture(released, true) : Mono.empty();
+            // A use that was detached from the transaction may outlive it. It keeps the locks, and holds up no result.
+            CompletableFuture<Void> idle = CompletableFuture.allOf(unfinishedUses.toArray(CompletableFuture<?>[]::new));
+            CompletableFuture<Void> released =
+                    idle.thenCompose(nothing -> release().toFuture());
+            return idle.isDone() ? Mono.fromFuture(released, true) : Mono.empty();
         });
     }
 
+    /** All releases are awaited, even if one of them reports a loss. */
     private Mono<Void> release() {
-        Attempt current = attempt;
-        if (current == null) {
-            return Mono.empty();
-        }
-        current.lease().cancel(false);
-        current.hold().abandon();
-        return current.succeeded() ? current.hold().release() : Mono.empty();
+        List<Mono<Void>> releases = holds.stream().map(Hold::<Void>release).toList();
+        return Mono.whenDelayError(releases)
+                .onErrorMap(failure -> Exceptions.unwrapMultiple(failure).get(0));
     }
 }

@@ -1,13 +1,18 @@
 package io.github.redislock.transaction;
 
-import io.github.redislock.internal.scope.Scopes;
+import io.github.redislock.internal.scope.ThreadLeases;
+import io.github.redislock.internal.transaction.SpringTransaction;
+import org.jspecify.annotations.Nullable;
 import org.springframework.transaction.TransactionExecution;
 import org.springframework.transaction.TransactionExecutionListener;
 
 /**
- * Rolls back a transaction that began inside {@code execute}, {@code run} or {@code @RedisLocked} if that lock is lost
- * before the commit. Auto-configuration adds it to every transaction manager; without Spring Boot, pass one to the
- * manager's {@code addListener}.
+ * Tells locks of a manager's transactions. With it, a transaction that began inside {@code execute}, {@code run} or
+ * {@code @RedisLocked} rolls back if that lock is lost, and a lock stays held until this manager's transaction ends even
+ * if that of another manager lies between the two.
+ *
+ * <p>Auto-configuration adds it to every transaction manager. Without Spring Boot, pass one to the manager's
+ * {@code addListener}.
  */
 public final class RedisLockTransactionListener implements TransactionExecutionListener {
 
@@ -15,7 +20,15 @@ public final class RedisLockTransactionListener implements TransactionExecutionL
     public RedisLockTransactionListener() {}
 
     @Override
+    public void afterBegin(TransactionExecution transaction, @Nullable Throwable beginFailure) {
+        if (beginFailure == null) {
+            SpringTransaction.begun(transaction);
+        }
+    }
+
+    @Override
     public void beforeCommit(TransactionExecution transaction) {
-        Scopes.ensureNoneLost();
+        ThreadLeases.ensureNoneLost();
+        SpringTransaction.committing(transaction);
     }
 }

@@ -107,6 +107,11 @@ final class MemoryStore implements LockStore {
     }
 
     @Override
+    public CompletableFuture<Boolean> reassign(LockKey key, String value, String successor, long ttl) {
+        return step(() -> replace(key, value, "", 0) && take(new Token(key, Mode.EXCLUSIVE, successor), ttl));
+    }
+
+    @Override
     public CompletableFuture<Boolean> renew(LockKey key, String value, long ttl) {
         return shorten(new Token(key, Mode.EXCLUSIVE, value), ttl);
     }

@@ -8,7 +8,6 @@ import io.github.redislock.LockCallback;
 import io.github.redislock.LockLostException;
 import io.github.redislock.RedisLock;
 import io.github.redislock.internal.Checks;
-import io.github.redislock.internal.TransactionalLock;
 import io.github.redislock.internal.scope.ScopedLease;
 import io.github.redislock.internal.scope.Use;
 import io.github.redislock.internal.store.LockKey;
@@ -17,6 +16,7 @@ import io.github.redislock.internal.time.Clock;
 import io.github.redislock.internal.time.Futures;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
+import java.util.Collection;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -28,16 +28,15 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Names, a mode and options, and every way of taking them. */
-final class DefaultRedisLock implements RedisLock, TransactionalLock {
+final class DefaultRedisLock implements TransactionalLock {
     private final Engine engine;
-    private final List<LockKey> keys;
+    private final LockNames names;
     private final Mode mode;
     private final Options options;
 
-    /** The keys are sorted and distinct. */
-    DefaultRedisLock(Engine engine, List<LockKey> keys, Mode mode, Options options) {
+    DefaultRedisLock(Engine engine, LockNames names, Mode mode, Options options) {
         this.engine = engine;
-        this.keys = keys;
+        this.names = names;
         this.mode = mode;
         this.options = options;
     }
@@ -110,7 +109,7 @@ final class DefaultRedisLock implements RedisLock, TransactionalLock {
     public Candidacy elect(LeaderListener listener) {
         Checks.given("The listener", listener);
         // Settings that cap ordinary work would depose a healthy leader again and again.
-        DefaultRedisLock office = fenced().with(copy -> {
+        DefaultRedisLock office = withMappedNames().fenced().with(copy -> {
             copy.autoRenew = true;
             copy.holdAtMost = Objects.requireNonNullElse(copy.holdAtMost, ChronoUnit.FOREVER.getDuration());
         });
@@ -120,12 +119,17 @@ final class DefaultRedisLock implements RedisLock, TransactionalLock {
 
     @Override
     public RedisLock keyPrefix(String keyPrefix) {
-        Checks.keyPart("keyPrefix", keyPrefix);
-        return new DefaultRedisLock(
-                engine,
-                keys.stream().map(key -> new LockKey(keyPrefix, key.name())).toList(),
-                mode,
-                options);
+        return new DefaultRedisLock(engine, names.withPrefix(Checks.keyPart("keyPrefix", keyPrefix)), mode, options);
+    }
+
+    @Override
+    public RedisLock unmapped() {
+        return new DefaultRedisLock(engine, names.unmapped(), mode, options);
+    }
+
+    @Override
+    public RedisLock currentReads(boolean currentReads) {
+        return with(copy -> copy.currentReads = currentReads);
     }
 
     @Override
@@ -177,15 +181,15 @@ final class DefaultRedisLock implements RedisLock, TransactionalLock {
     public RedisLock weight(int weight) {
         if (!mode.isSemaphore()) {
             throw new IllegalStateException(
-                    "Lock " + keys.get(0) + " is in " + mode + " mode; only a semaphore has a weight");
+                    "Lock " + names.keys().get(0) + " is in " + mode + " mode; only a semaphore has a weight");
         }
-        return new DefaultRedisLock(engine, keys, mode.withWeight(weight), options);
+        return new DefaultRedisLock(engine, names, mode.withWeight(weight), options);
     }
 
     @Override
     public DefaultRedisLock fenced() {
         if (!mode.isExclusive()) {
-            throw new IllegalStateException("Lock " + keys.get(0) + " is in " + mode
+            throw new IllegalStateException("Lock " + names.keys().get(0) + " is in " + mode
                     + " mode; only an exclusive lock has a fencing token, or a leader");
         }
         return with(copy -> copy.fenced = true);
@@ -193,21 +197,48 @@ final class DefaultRedisLock implements RedisLock, TransactionalLock {
 
     @Override
     public boolean holdsUntilCommit() {
-        return Objects.requireNonNullElse(options.holdUntilCommit, !mode.isSemaphore());
+        return options.holdsUntilCommit(mode);
     }
 
     @Override
-    public Object identity() {
-        return List.of(engine, mode, keys);
+    public DefaultRedisLock withMappedNames() {
+        return new DefaultRedisLock(engine, names.mappedBy(engine.nameMapper).unmapped(), mode, options);
+    }
+
+    @Override
+    public String name() {
+        return names.keys().get(0).name();
+    }
+
+    @Override
+    public List<Object> identities() {
+        return names.keys().stream().<Object>map(key -> List.of(engine, key)).toList();
+    }
+
+    @Override
+    public long waitNanos() {
+        return options.waitTime(false);
+    }
+
+    @Override
+    public RedisLock reentering(Collection<Lease> leases) {
+        return with(copy ->
+                copy.ownLeases = leases.stream().map(ScopedLease.class::cast).toList());
+    }
+
+    /** Equal for locks of one template with the same names and mode, whatever their other options. */
+    Object identity() {
+        return List.of(engine, mode, names.keys());
     }
 
     @Override
     public String toString() {
+        List<LockKey> keys = names.keys();
         return mode + " lock " + keys.get(0) + (keys.size() == 1 ? "" : " and " + (keys.size() - 1) + " more");
     }
 
     Taking taking(Use use, long wait) {
-        return new Taking(engine, keys, options.terms(mode), use, holdsUntilCommit(), wait);
+        return new Taking(engine, names.mappedBy(engine.nameMapper), mode, options, use, wait);
     }
 
     /** A lock that this thread took again may have been lost before. */
@@ -222,7 +253,7 @@ final class DefaultRedisLock implements RedisLock, TransactionalLock {
     }
 
     private DefaultRedisLock with(Consumer<Options> change) {
-        return new DefaultRedisLock(engine, keys, mode, options.with(change));
+        return new DefaultRedisLock(engine, names, mode, options.with(change));
     }
 
     private static <E extends Throwable> LockCallback<Boolean, E> asCallback(LockAction<E> action) {

@@ -1,20 +1,27 @@
 package io.github.redislock.internal.front;
 
+import io.github.redislock.LockNameMapper;
 import io.github.redislock.RedisLockOperations;
 import io.github.redislock.RedisLockSettings;
 import io.github.redislock.internal.monitor.Monitor;
 import io.github.redislock.internal.queue.Queues;
 import io.github.redislock.internal.scope.Scopes;
+import io.github.redislock.internal.store.LockKey;
 import io.github.redislock.internal.store.LockStore;
 import io.github.redislock.internal.time.Clock;
 import io.github.redislock.internal.time.Futures;
 import io.github.redislock.internal.transaction.SpringTransaction;
+import java.util.Objects;
 import java.util.Set;
+import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** Puts the stages together over a store, and shuts them down in order. */
 public final class Engine implements AutoCloseable {
@@ -34,6 +41,9 @@ public final class Engine implements AutoCloseable {
     final long commandTimeout;
     final long shutdownTimeout;
 
+    volatile @Nullable LockNameMapper nameMapper;
+
+    private final BarePair barePair = new BarePair(this);
     private final Set<Election> elections = ConcurrentHashMap.newKeySet();
     private final AtomicBoolean closing = new AtomicBoolean();
     private volatile boolean closed;
@@ -51,13 +61,21 @@ public final class Engine implements AutoCloseable {
         this.shutdownTimeout = Clock.nanos(settings.shutdownTimeout());
         this.grace = shutdownTimeout;
         this.queues = new Queues(store, clock, settings);
-        this.scopes =
-                new Scopes(clock, commandTimeout, SpringTransaction.finder(commandTimeout), callbacks, lossCallbacks);
+        this.scopes = new Scopes(clock, commandTimeout, SpringTransaction::aroundCaller, callbacks, lossCallbacks);
         this.monitor = new EngineMonitor(queues, clock);
     }
 
     public RedisLockOperations operations() {
-        return new Operations(this);
+        return new Operations(this, barePair, true);
+    }
+
+    /** Operations on names as they stand in Redis, for callers that have no tenant. */
+    public RedisLockOperations unmappedOperations() {
+        return new Operations(this, barePair, false);
+    }
+
+    public void mapNamesWith(LockNameMapper mapper) {
+        nameMapper = mapper;
     }
 
     public Monitor monitor() {
@@ -103,8 +121,20 @@ public final class Engine implements AutoCloseable {
         callbacks.close();
     }
 
-    boolean isClosed() {
-        return closed;
+    /** Makes one step in Redis, and waits for its answer. */
+    <T> T call(LockKey key, Supplier<CompletableFuture<T>> step) {
+        if (closed) {
+            throw Failures.unavailable(key, "the lock template has been closed", null);
+        }
+        CompletableFuture<T> answer = step.get();
+        if (!Futures.await(answer, commandTimeout, false)) {
+            throw Failures.unavailable(key, Queues.NO_ANSWER, null);
+        }
+        try {
+            return answer.join();
+        } catch (CompletionException | CancellationException e) {
+            throw Failures.unavailable(key, "Redis failed", Objects.requireNonNullElse(e.getCause(), e));
+        }
     }
 
     void register(Election election) {

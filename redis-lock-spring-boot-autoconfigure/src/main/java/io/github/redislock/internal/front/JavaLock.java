@@ -1,8 +1,9 @@
 package io.github.redislock.internal.front;
 
 import io.github.redislock.LockInterruptedException;
+import io.github.redislock.internal.scope.CallSite;
 import io.github.redislock.internal.scope.ScopedLease;
-import io.github.redislock.internal.scope.Scopes;
+import io.github.redislock.internal.scope.ThreadLeases;
 import io.github.redislock.internal.scope.Use;
 import io.github.redislock.internal.time.Clock;
 import java.util.ArrayList;
@@ -58,7 +59,7 @@ final class JavaLock implements Lock {
         for (int i = locked.size() - 1; i >= 0; i--) {
             if (locked.get(i).identity().equals(identity)) {
                 ScopedLease lease = locked.remove(i).lease();
-                Scopes.open().remove(Scopes.open().lastIndexOf(lease));
+                ThreadLeases.closeScope(lease);
                 lease.close();
                 return;
             }
@@ -74,7 +75,8 @@ final class JavaLock implements Lock {
     private boolean enter(@Nullable ScopedLease lease) {
         if (lease != null) {
             LOCKED.get().add(new Locked(lock.identity(), DefaultRedisLock.unlessLost(lease)));
-            Scopes.open().add(lease);
+            lease.lockedAt(CallSite.of(JavaLock.class));
+            ThreadLeases.openScope(lease);
         }
         return lease != null;
     }

@@ -1,25 +1,19 @@
 package io.github.redislock.internal.front;
 
+import io.github.redislock.Lease;
 import io.github.redislock.LockHolder;
 import io.github.redislock.RedisLock;
 import io.github.redislock.RedisLockOperations;
 import io.github.redislock.internal.Checks;
-import io.github.redislock.internal.queue.Queues;
 import io.github.redislock.internal.store.LockKey;
 import io.github.redislock.internal.store.Mode;
 import io.github.redislock.internal.time.Clock;
-import io.github.redislock.internal.time.Futures;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.concurrent.CancellationException;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
-import java.util.function.Function;
 import org.springframework.util.Assert;
 
 /** Checks names and hands out locks; makes the calls that are a single step in Redis. */
@@ -29,44 +23,48 @@ final class Operations implements RedisLockOperations {
     private final Engine engine;
     private final Options defaults;
 
-    Operations(Engine engine) {
+    private final BarePair barePair;
+    private final boolean mapsNames;
+
+    Operations(Engine engine, BarePair barePair, boolean mapsNames) {
+        this.barePair = barePair;
+        this.mapsNames = mapsNames;
         this.engine = engine;
         this.defaults = new Options(engine.settings);
     }
 
     @Override
     public RedisLock lock(String name) {
-        return new DefaultRedisLock(engine, List.of(key(name)), Mode.EXCLUSIVE, defaults);
+        return lock(List.of(givenKey(name)), Mode.EXCLUSIVE);
     }
 
     @Override
     public RedisLock lockAll(Collection<String> names) {
         Set<LockKey> keys = new TreeSet<>();
         for (String name : Checks.given("The names", names)) {
-            if (keys.add(key(name)) && keys.size() > MOST_NAMES) {
+            if (keys.add(givenKey(name)) && keys.size() > MOST_NAMES) {
                 throw new IllegalArgumentException("lockAll takes at most 10,000 distinct names, but was given "
                         + names.size() + "; split the work, or lock what they belong to");
             }
         }
         Assert.notEmpty(keys, "lockAll needs at least one name");
-        return new DefaultRedisLock(engine, List.copyOf(keys), Mode.EXCLUSIVE, defaults);
+        return lock(List.copyOf(keys), Mode.EXCLUSIVE);
     }
 
     @Override
     public RedisLock readLock(String name) {
-        return new DefaultRedisLock(engine, List.of(key(name)), Mode.READ, defaults);
+        return lock(List.of(givenKey(name)), Mode.READ);
     }
 
     @Override
     public RedisLock semaphore(String name, int permits) {
-        return new DefaultRedisLock(
-                engine, List.of(key(name)), new Mode(Checks.atLeastOne("permits", permits)), defaults);
+        return lock(List.of(givenKey(name)), new Mode(Checks.atLeastOne("permits", permits)));
     }
 
     @Override
     public Optional<LockHolder> holder(String name) {
         LockKey key = key(name);
-        return call(key, engine.store::holder)
+        return engine.call(key, () -> engine.store.holder(key))
                 .map(holder -> new LockHolder(
                         holder.token(),
                         holder.kind(),
@@ -82,46 +80,42 @@ final class Operations implements RedisLockOperations {
     @Override
     public boolean revoke(String name, String token) {
         Checks.given("The token", token);
-        return call(key(name), key -> engine.store.revoke(key, token, Clock.nanos(defaults.ttl)));
+        LockKey key = key(name);
+        return engine.call(key, () -> engine.store.revoke(key, token, Clock.nanos(defaults.ttl)));
+    }
+
+    @Override
+    public Optional<Lease> currentLease(String name) {
+        return Optional.ofNullable(engine.scopes.current(key(name)));
     }
 
     @Override
     public boolean tryLock(String name, String requestId, Duration ttl) {
-        Checks.text("requestId", requestId);
-        long life = Clock.nanos(Checks.ttl("ttl", ttl));
-        // Not on this thread: an interrupt there would leave it unknown whether the key was set.
-        return call(key(name), key -> engine.store.tryLock(key, requestId, life));
+        return barePair.tryLock(key(name), Checks.text("requestId", requestId), Clock.nanos(Checks.ttl("ttl", ttl)));
     }
 
     @Override
     public boolean renew(String name, String requestId, Duration ttl) {
-        Checks.text("requestId", requestId);
-        long life = Clock.nanos(Checks.ttl("ttl", ttl));
-        return call(key(name), key -> engine.store.renew(key, requestId, life));
+        return barePair.renew(key(name), Checks.text("requestId", requestId), Clock.nanos(Checks.ttl("ttl", ttl)));
     }
 
     @Override
     public boolean unlock(String name, String requestId) {
-        Checks.text("requestId", requestId);
-        return call(key(name), key -> engine.store.unlock(key, requestId));
+        return barePair.unlock(key(name), Checks.text("requestId", requestId));
+    }
+
+    /** Its names are mapped each time it is taken, as it may be kept in a field. */
+    private RedisLock lock(List<LockKey> keys, Mode mode) {
+        LockNames names = LockNames.given(keys);
+        return new DefaultRedisLock(engine, mapsNames ? names : names.unmapped(), mode, defaults);
     }
 
     private LockKey key(String name) {
-        return new LockKey(engine.settings.keyPrefix(), Checks.name(name));
+        return new LockKey(
+                engine.settings.keyPrefix(), LockNames.map(mapsNames ? engine.nameMapper : null, Checks.name(name)));
     }
 
-    private <T> T call(LockKey key, Function<LockKey, CompletableFuture<T>> step) {
-        if (engine.isClosed()) {
-            throw Failures.unavailable(key, "the lock template has been closed", null);
-        }
-        CompletableFuture<T> answer = step.apply(key);
-        if (!Futures.await(answer, engine.commandTimeout, false)) {
-            throw Failures.unavailable(key, Queues.NO_ANSWER, null);
-        }
-        try {
-            return answer.join();
-        } catch (CompletionException | CancellationException e) {
-            throw Failures.unavailable(key, "Redis failed", Objects.requireNonNullElse(e.getCause(), e));
-        }
+    private LockKey givenKey(String name) {
+        return new LockKey(engine.settings.keyPrefix(), Checks.name(name));
     }
 }

@@ -2,9 +2,12 @@ package io.github.redislock.internal.front;
 
 import io.github.redislock.RedisLockSettings;
 import io.github.redislock.internal.lease.Terms;
+import io.github.redislock.internal.scope.ScopedLease;
 import io.github.redislock.internal.store.Mode;
 import io.github.redislock.internal.time.Clock;
 import java.time.Duration;
+import java.util.List;
+import java.util.Objects;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -33,6 +36,10 @@ final class Options {
 
     boolean interruptOnLoss;
     boolean fenced;
+    boolean currentReads;
+
+    /** Open leases of the same owner, which the async forms re-enter. */
+    List<ScopedLease> ownLeases = List.of();
 
     private final RedisLockSettings settings;
 
@@ -59,6 +66,8 @@ final class Options {
         copy.holdUntilCommit = holdUntilCommit;
         copy.interruptOnLoss = interruptOnLoss;
         copy.fenced = fenced;
+        copy.currentReads = currentReads;
+        copy.ownLeases = ownLeases;
         change.accept(copy);
         return copy;
     }
@@ -74,6 +83,10 @@ final class Options {
                 atMost,
                 Clock.nanos(retryInterval),
                 fenced);
+    }
+
+    boolean holdsUntilCommit(Mode mode) {
+        return Objects.requireNonNullElse(holdUntilCommit, !mode.isSemaphore());
     }
 
     /** How long to wait. Limits that were set on the lock replace those of the settings; of a pair, the shorter counts. */

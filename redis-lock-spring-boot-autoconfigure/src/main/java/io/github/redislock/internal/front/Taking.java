@@ -7,10 +7,15 @@ import io.github.redislock.internal.queue.Outcome;
 import io.github.redislock.internal.queue.Request;
 import io.github.redislock.internal.scope.Holding;
 import io.github.redislock.internal.scope.ScopedLease;
+import io.github.redislock.internal.scope.Scopes;
+import io.github.redislock.internal.scope.ThreadLeases;
+import io.github.redislock.internal.scope.Transaction;
 import io.github.redislock.internal.scope.Use;
 import io.github.redislock.internal.store.LockKey;
+import io.github.redislock.internal.store.Mode;
 import io.github.redislock.internal.time.Clock;
 import io.github.redislock.internal.time.Futures;
+import io.github.redislock.internal.transaction.DataAccess;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
@@ -21,20 +26,24 @@ import org.jspecify.annotations.Nullable;
 
 /** One call's way to its lease: re-entry, then the queues for the rest, with the observer told. */
 final class Taking {
+    private static final Outcome NOTHING_NEW = new Outcome.Granted(List.of());
+
     private final Engine engine;
+    private final LockNames names;
     private final List<LockKey> keys;
     private final Terms terms;
     private final Use use;
-    private final boolean holdUntilCommit;
+    private final Options options;
     private final long wait;
     private LockObserver.@Nullable Call call;
 
-    Taking(Engine engine, List<LockKey> keys, Terms terms, Use use, boolean holdUntilCommit, long wait) {
+    Taking(Engine engine, LockNames names, Mode mode, Options options, Use use, long wait) {
         this.engine = engine;
-        this.keys = keys;
-        this.terms = terms;
+        this.names = names;
+        this.keys = names.keys();
+        this.terms = options.terms(mode);
         this.use = use;
-        this.holdUntilCommit = holdUntilCommit;
+        this.options = options;
         this.wait = wait;
     }
 
@@ -51,33 +60,54 @@ final class Taking {
 
     /** Waits without a thread. {@code then} has the lease, on a thread of the template, unless {@code result} is done. */
     void takeAsync(CompletableFuture<?> result, Consumer<ScopedLease> then) {
-        CompletableFuture<Outcome> pending = enqueue(keys, true, false);
+        @Nullable Holding[] parts = Scopes.share(keys, terms.mode(), use, options.ownLeases);
+        List<LockKey> missing = missing(parts);
+        CompletableFuture<Outcome> pending =
+                missing.isEmpty() ? CompletableFuture.completedFuture(NOTHING_NEW) : enqueue(missing, true, false);
         Futures.when(result, (value, failure) -> pending.cancel(false));
         Futures.when(
                 pending,
                 (outcome, cancellation) -> engine.callbacks.execute(() -> {
                     if (outcome == null || result.isDone()) {
                         giveUp(outcome);
+                        engine.scopes.retreat(parts, use);
                     } else if (outcome instanceof Outcome.Granted granted) {
-                        then.accept(lease(new Holding[keys.size()], granted.tenures()));
+                        then.accept(lease(parts, granted.tenures()));
                     } else {
                         failed(outcome);
+                        engine.scopes.retreat(parts, use);
                         result.completeExceptionally(Failures.of(outcome, wait));
                     }
                 }));
     }
 
     private @Nullable ScopedLease take(boolean busyThrows, boolean interruptible) {
+        LockKey beingRead = terms.mode().isExclusive() ? engine.scopes.beingRead(keys) : null;
+        if (beingRead != null) {
+            if (busyThrows) {
+                throw Scopes.upgradeRefused(beingRead);
+            }
+            return null;
+        }
         @Nullable Holding[] parts = engine.scopes.reenter(keys, terms.mode(), use);
         ScopedLease lease = null;
         try {
+            List<? extends Transaction> transactions = engine.scopes.transactions();
+            DataAccess access = new DataAccess(
+                    keys, terms.mode(), options.holdsUntilCommit(terms.mode()) ? transactions : List.of());
             List<LockKey> missing = missing(parts);
-            Outcome outcome =
-                    missing.isEmpty() ? new Outcome.Granted(List.of()) : await(missing, busyThrows, interruptible);
+            Outcome outcome = NOTHING_NEW;
+            if (!missing.isEmpty()) {
+                if (!options.currentReads) {
+                    access.refuseOlderSnapshot();
+                }
+                access.releaseIdleConnections();
+                outcome = await(missing, busyThrows, interruptible);
+            }
             if (outcome instanceof Outcome.Granted granted) {
                 lease = lease(parts, granted.tenures());
-                lease.joinTransaction();
-                return lease;
+                lease.join(transactions);
+                return prepared(lease, access, granted.tenures());
             }
             failed(outcome);
             if (busyThrows || !(outcome instanceof Outcome.Busy)) {
@@ -89,6 +119,22 @@ final class Taking {
                 engine.scopes.retreat(parts, use);
             }
         }
+    }
+
+    private ScopedLease prepared(ScopedLease lease, DataAccess access, List<Tenure> newlyTaken) {
+        try {
+            access.guard();
+            if (!newlyTaken.isEmpty()) {
+                access.refresh();
+            }
+        } catch (RuntimeException | Error e) {
+            Work.closeAfter(e, lease);
+            throw e;
+        }
+        if (use == Use.HANDLE) {
+            ThreadLeases.addHandle(lease);
+        }
+        return lease;
     }
 
     private List<LockKey> missing(@Nullable Holding[] parts) {
@@ -131,7 +177,8 @@ final class Taking {
         if (call != null) {
             call.acquired();
         }
-        return engine.scopes.lease(parts, tenures, terms.mode(), use, holdUntilCommit, call);
+        return engine.scopes.lease(
+                parts, tenures, terms.mode(), use, options.holdsUntilCommit(terms.mode()), names.mapped(), call);
     }
 
     private void giveUp(@Nullable Outcome late) {

@@ -5,9 +5,8 @@ import io.github.redislock.LockCallback;
 import io.github.redislock.LockLostException;
 import io.github.redislock.internal.Text;
 import io.github.redislock.internal.scope.ScopedLease;
-import io.github.redislock.internal.scope.Scopes;
+import io.github.redislock.internal.scope.ThreadLeases;
 import io.github.redislock.internal.time.Futures;
-import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Flow;
@@ -57,12 +56,14 @@ final class Work {
             Function<? super Lease, ? extends CompletionStage<T>> callback,
             CompletableFuture<T> result) {
         CompletionStage<T> stage;
+        ThreadLeases.addHandle(lease);
         try {
             lease.ensureHeld();
             stage = requireStage(callback.apply(lease));
         } catch (Throwable e) {
             stage = CompletableFuture.failedFuture(e);
         }
+        ThreadLeases.removeHandle(lease);
         closeAfter(stage, lease::closeAsync, result);
     }
 
@@ -90,8 +91,7 @@ final class Work {
     /** Calls back with the scope open. If that throws, the lease is closed. */
     private static <T extends @Nullable Object, E extends Throwable> T inScope(
             ScopedLease lease, boolean interruptOnLoss, LockCallback<T, E> callback) throws E {
-        List<ScopedLease> open = Scopes.open();
-        open.add(lease);
+        ThreadLeases.openScope(lease);
         try (Interrupter interrupter = interruptOnLoss ? new Interrupter(lease) : null) {
             lease.ensureHeld();
             return callback.call(lease);
@@ -99,7 +99,7 @@ final class Work {
             closeAfter(e, lease);
             throw e;
         } finally {
-            open.remove(open.lastIndexOf(lease));
+            ThreadLeases.closeScope(lease);
         }
     }
 

@@ -16,9 +16,9 @@ import java.util.concurrent.CompletableFuture;
 final class Fencing {
     private Fencing() {}
 
-    /** The tenure of this name among the parts, which are sorted. */
-    static Tenure named(Holding[] parts, String name) {
-        List<LockKey> keys = new AbstractList<>() {
+    /** The keys of the parts, as a view. */
+    static List<LockKey> keys(Holding[] parts) {
+        return new AbstractList<>() {
             @Override
             public LockKey get(int index) {
                 return parts[index].tenure.key();
@@ -29,6 +29,11 @@ final class Fencing {
                 return parts.length;
             }
         };
+    }
+
+    /** The tenure of this name among the parts, which are sorted. */
+    static Tenure named(Holding[] parts, String name) {
+        List<LockKey> keys = keys(parts);
         LockKey key = new LockKey(keys.get(0).prefix(), Checks.name(name));
         int index = Collections.binarySearch(keys, key);
         if (index < 0) {

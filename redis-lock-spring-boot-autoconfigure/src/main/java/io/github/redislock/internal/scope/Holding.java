@@ -1,5 +1,6 @@
 package io.github.redislock.internal.scope;
 
+import io.github.redislock.LockLostAfterWorkException;
 import io.github.redislock.LockLostException;
 import io.github.redislock.internal.lease.Tenure;
 import io.github.redislock.internal.store.LockKey;
@@ -34,13 +35,14 @@ public final class Holding implements Runnable {
     /** The exception that reports this holding's loss, or null if it has not been lost. */
     public @Nullable LockLostException loss(boolean workCompleted) {
         String reason = tenure.loss();
-        return reason == null
-                ? null
-                : new LockLostException(
-                        tenure.key().name(),
-                        "Lock " + tenure.key() + " was lost: " + reason
-                                + (workCompleted ? ". What was done under it stands." : ""),
-                        workCompleted);
+        if (reason == null) {
+            return null;
+        }
+        String name = tenure.key().name();
+        String message = "Lock " + tenure.key() + " was lost: " + reason;
+        return workCompleted
+                ? new LockLostAfterWorkException(name, message + ". The work had finished, so do not retry it.")
+                : new LockLostException(name, message, false);
     }
 
     public CompletableFuture<Boolean> unpin() {
@@ -71,6 +73,11 @@ public final class Holding implements Runnable {
             count(use, 1);
         }
         return allowed;
+    }
+
+    /** For an owner that has a lease on this holding, and sees to it that only one of its uses runs at a time. */
+    synchronized void share(Use use) {
+        count(use, 1);
     }
 
     synchronized boolean isInScope() {

@@ -6,13 +6,16 @@ import io.github.redislock.LockUnavailableException;
 import io.github.redislock.internal.Checks;
 import io.github.redislock.internal.MinimumHold;
 import io.github.redislock.internal.monitor.LockObserver;
+import io.github.redislock.internal.store.LockKey;
 import io.github.redislock.internal.store.Mode;
 import io.github.redislock.internal.time.Clock;
 import io.github.redislock.internal.time.Futures;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import org.apache.commons.logging.Log;
@@ -27,7 +30,9 @@ public final class ScopedLease implements Lease, MinimumHold {
     private final Holding[] parts;
     private final Mode mode;
     private final boolean holdUntilCommit;
+    private final @Nullable Map<String, String> mappedNames;
     private final LockObserver.@Nullable Call call;
+    private @Nullable CallSite lockedAt;
 
     private volatile Use use;
     private volatile boolean closed;
@@ -44,21 +49,62 @@ public final class ScopedLease implements Lease, MinimumHold {
             Mode mode,
             Use use,
             boolean holdUntilCommit,
+            @Nullable Map<String, String> mappedNames,
             LockObserver.@Nullable Call call) {
         this.scopes = scopes;
         this.parts = parts;
         this.mode = mode;
         this.use = use;
         this.holdUntilCommit = holdUntilCommit;
+        this.mappedNames = mappedNames;
         this.call = call;
     }
 
-    /** Keeps the caller's transaction, if it has one, from committing after a loss. */
-    public void joinTransaction() {
-        Transaction transaction = transaction();
-        if (transaction != null) {
-            transaction.watch(this);
+    /** Keeps these transactions from committing after a loss. */
+    public void join(List<? extends Transaction> transactions) {
+        transactions.forEach(transaction -> transaction.watch(this));
+    }
+
+    /** Marks this as the lease of a {@code Lock} view, whose thread may never close it. */
+    public void lockedAt(CallSite site) {
+        lockedAt = site;
+    }
+
+    @Nullable
+    CallSite lockedAt() {
+        return lockedAt;
+    }
+
+    Mode mode() {
+        return mode;
+    }
+
+    List<LockKey> keys() {
+        return Fencing.keys(parts);
+    }
+
+    boolean has(Holding holding) {
+        int index = Collections.binarySearch(keys(), holding.tenure.key());
+        return index >= 0 && parts[index] == holding;
+    }
+
+    /** Adds the holdings that this lease has of the keys, which are sorted. */
+    void collect(List<LockKey> wanted, Map<LockKey, Holding> found) {
+        List<LockKey> keys = keys();
+        for (LockKey key : keys.size() < wanted.size() ? keys : wanted) {
+            int index = Collections.binarySearch(keys, key);
+            if (index >= 0) {
+                found.put(key, parts[index]);
+            }
         }
+    }
+
+    boolean isClosed() {
+        return closed;
+    }
+
+    boolean isLost() {
+        return loss(false) != null;
     }
 
     @Override
@@ -140,6 +186,10 @@ public final class ScopedLease implements Lease, MinimumHold {
         }
         if (first && !closed) {
             Arrays.stream(parts).forEach(part -> part.listen(this));
+            scopes.listenedTo.add(this);
+            if (closed) {
+                scopes.listenedTo.remove(this);
+            }
         }
         if (loss(false) != null) {
             reportLoss();
@@ -147,6 +197,7 @@ public final class ScopedLease implements Lease, MinimumHold {
     }
 
     void reportLoss() {
+        scopes.listenedTo.remove(this);
         List<Runnable> due;
         synchronized (this) {
             if (lossCallbacks == null) {
@@ -175,7 +226,11 @@ public final class ScopedLease implements Lease, MinimumHold {
 
     @Override
     public long fencingToken(String name) {
-        return Fencing.token(scopes, this, mode, Fencing.named(parts, name));
+        return Fencing.token(
+                scopes,
+                this,
+                mode,
+                Fencing.named(parts, mappedNames == null ? name : mappedNames.getOrDefault(Checks.name(name), name)));
     }
 
     @Override
@@ -188,15 +243,14 @@ public final class ScopedLease implements Lease, MinimumHold {
         if (!beginClose()) {
             return;
         }
-        Transaction transaction = transaction();
-        Futures.await(leave(transaction), scopes.commandTimeout, false);
-        LockLostException loss = finishClose(transaction, workDone && transaction == null);
+        List<? extends Transaction> transactions = transactions();
+        Futures.await(leave(transactions), scopes.commandTimeout, false);
+        LockLostException loss = finishClose(workDone && transactions.isEmpty());
         if (loss != null) {
-            if (transaction != null) {
-                transaction.watch(this);
-            }
+            join(transactions);
             throw loss;
         }
+        transactions.forEach(transaction -> transaction.unwatch(this));
     }
 
     @Override
@@ -210,27 +264,28 @@ public final class ScopedLease implements Lease, MinimumHold {
             result.complete(null);
             return result;
         }
-        Transaction transaction = transaction();
-        if (transaction != null) {
-            transaction.watch(this);
-        }
-        CompletableFuture<Boolean> left = leave(transaction);
+        List<? extends Transaction> transactions = transactions();
+        join(transactions);
+        CompletableFuture<Boolean> left = leave(transactions);
         scopes.clock.orElse(left, scopes.clock.now() + scopes.commandTimeout, true);
-        Executor next = left.isDone() && transaction != null ? Runnable::run : scopes.callbacks;
+        Executor next = left.isDone() && !transactions.isEmpty() ? Runnable::run : scopes.callbacks;
         Futures.when(
                 left,
                 (held, failure) -> next.execute(
-                        () -> Futures.complete(result, null, finishClose(null, workDone && transaction == null))));
+                        () -> Futures.complete(result, null, finishClose(workDone && transactions.isEmpty()))));
         return result;
     }
 
     /** Ends the scope on this thread and in its transaction, and keeps the lease open for async work. */
-    public void detach() {
-        synchronized (this) {
-            if (closed) {
-                return;
-            }
-            pin(transaction());
+    public synchronized void detach() {
+        if (!closed) {
+            pin(transactions());
+            leaveThread();
+        }
+    }
+
+    synchronized void leaveThread() {
+        if (!closed) {
             Arrays.stream(parts).forEach(Holding::scopeBecomesStage);
             use = Use.STAGE;
         }
@@ -242,34 +297,34 @@ public final class ScopedLease implements Lease, MinimumHold {
         return first;
     }
 
-    private CompletableFuture<Boolean> leave(@Nullable Transaction transaction) {
-        pin(transaction);
+    private CompletableFuture<Boolean> leave(List<? extends Transaction> transactions) {
+        pin(transactions);
         return parts.length == 1
                 ? parts[0].leave(use)
                 : Futures.all(Arrays.stream(parts).map(part -> part.leave(use)).toList())
                         .thenApply(done -> true);
     }
 
-    private void pin(@Nullable Transaction transaction) {
-        if (transaction != null && holdUntilCommit) {
+    private void pin(List<? extends Transaction> transactions) {
+        for (int i = 0; holdUntilCommit && i < transactions.size(); i++) {
             pinned = true;
             for (Holding part : parts) {
-                if (transaction.pin(part)) {
+                if (transactions.get(i).pin(part, scopes.commandTimeout)) {
                     part.pin(scopes.holdingsOfThisThread());
                 }
             }
         }
     }
 
-    private @Nullable LockLostException finishClose(@Nullable Transaction transaction, boolean workCompleted) {
+    private @Nullable LockLostException finishClose(boolean workCompleted) {
         LockLostException loss = loss(workCompleted);
         if (loss != null) {
             reportLoss();
         } else {
             clean = true;
-            if (transaction != null) {
-                transaction.unwatch(this);
-            }
+        }
+        if (lossCallbacks != null) {
+            scopes.listenedTo.remove(this);
         }
         // While a transaction keeps the lock, its loss is still news to the callbacks.
         if (!pinned && lossCallbacks != null) {
@@ -293,7 +348,14 @@ public final class ScopedLease implements Lease, MinimumHold {
         return null;
     }
 
-    private @Nullable Transaction transaction() {
-        return use == Use.STAGE ? null : scopes.transactions.get();
+    private List<? extends Transaction> transactions() {
+        return use == Use.STAGE ? List.of() : scopes.transactions();
+    }
+
+    @Override
+    public String toString() {
+        String state = isLost() ? "lost" : closed ? "closed" : "held";
+        return "Lease on " + mode + " lock " + parts[0].tenure.key()
+                + (parts.length == 1 ? "" : " and " + (parts.length - 1) + " more") + " (" + state + ")";
     }
 }

@@ -6,9 +6,11 @@ import io.github.redislock.internal.store.LockKey;
 import io.github.redislock.internal.store.Mode;
 import io.github.redislock.internal.time.Clock;
 import io.github.redislock.internal.time.Futures;
-import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
 import java.util.function.Supplier;
@@ -17,12 +19,13 @@ import org.jspecify.annotations.Nullable;
 /** One template's holdings by thread, and what its leases share. */
 public final class Scopes {
 
-    /** The open scopes of all templates, innermost last. Idle threads keep an empty JDK list, and no class of ours. */
-    private static final ThreadLocal<List<ScopedLease>> OPEN = ThreadLocal.withInitial(ArrayList::new);
-
     final Clock clock;
     final long commandTimeout;
-    final Supplier<@Nullable Transaction> transactions;
+    private final Supplier<List<? extends Transaction>> transactions;
+
+    /** Leases that someone listens to. They are in use, even if nothing else refers to them. */
+    final Set<ScopedLease> listenedTo = ConcurrentHashMap.newKeySet();
+
     final Executor callbacks;
     final Executor lossCallbacks;
 
@@ -32,7 +35,7 @@ public final class Scopes {
     public Scopes(
             Clock clock,
             long commandTimeout,
-            Supplier<@Nullable Transaction> transactions,
+            Supplier<List<? extends Transaction>> transactions,
             Executor callbacks,
             Executor lossCallbacks) {
         this.clock = clock;
@@ -42,42 +45,84 @@ public final class Scopes {
         this.lossCallbacks = lossCallbacks;
     }
 
-    /** This thread's open scopes, innermost last. Whoever opens one adds it, and removes it on the same thread. */
-    public static List<ScopedLease> open() {
-        return OPEN.get();
+    /** The transactions around the caller, outermost first. */
+    public List<? extends Transaction> transactions() {
+        return transactions.get();
     }
 
-    /** Throws if one of this thread's open scopes has lost its lock. */
-    public static void ensureNoneLost() {
-        open().forEach(ScopedLease::ensureNotLost);
+    /** The first of the keys whose read lock this thread has, so that a write lock would wait for itself. */
+    public @Nullable LockKey beingRead(List<LockKey> keys) {
+        Map<LockKey, Holding> mine = holdings.get();
+        for (int i = 0; i < keys.size() && !mine.isEmpty(); i++) {
+            if (isLiveRead(mine.get(keys.get(i)))) {
+                return keys.get(i);
+            }
+        }
+        return null;
     }
 
-    /**
-     * Takes again those of the keys that this thread may, with no I/O. The result has null for each other key.
-     *
-     * @throws IllegalStateException if that would turn a read lock into a write lock
-     */
+    public static IllegalStateException upgradeRefused(LockKey key) {
+        return new IllegalStateException("The caller has the read lock " + key + " and asks for its write lock, which"
+                + " would wait for itself. Take the write lock first; a read lock inside it is allowed.");
+    }
+
+    /** Takes again those of the keys that this thread may, with no I/O. The result has null for each other key. */
     public @Nullable Holding[] reenter(List<LockKey> keys, Mode mode, Use use) {
         @Nullable Holding[] parts = new Holding[keys.size()];
         Map<LockKey, Holding> mine = holdings.get();
-        if (mine.isEmpty()) {
-            return parts;
-        }
-        for (LockKey key : keys) {
-            Holding holding = mine.get(key);
-            if (holding != null && mode.isExclusive() && holding.tenure.mode().isRead()) {
-                throw new IllegalStateException(
-                        "This thread has the read lock " + key
-                                + " and asks for its write lock, which would wait for itself. Take the write lock first; a read lock inside it is allowed.");
-            }
-        }
-        for (int i = 0; i < parts.length; i++) {
+        for (int i = 0; i < parts.length && !mine.isEmpty(); i++) {
             Holding holding = mine.get(keys.get(i));
-            if (holding != null && holding.tenure.mode().isSemaphore() == mode.isSemaphore() && holding.enter(use)) {
+            if (holding == null) {
+                continue;
+            }
+            if (holding.tenure.loss() != null) {
+                ThreadLeases.forgetViewsOf(holding);
+            }
+            if (covers(holding, mode) && holding.enter(use)) {
                 parts[i] = holding;
             }
         }
         return parts;
+    }
+
+    /** As {@link #reenter}, for an owner that is no thread and has these open leases. */
+    public static @Nullable Holding[] share(List<LockKey> keys, Mode mode, Use use, Collection<ScopedLease> leases) {
+        @Nullable Holding[] parts = new Holding[keys.size()];
+        if (leases.isEmpty()) {
+            return parts;
+        }
+        Map<LockKey, Holding> owned = new HashMap<>();
+        leases.forEach(lease -> lease.collect(keys, owned));
+        for (LockKey key : keys) {
+            if (mode.isExclusive() && isLiveRead(owned.get(key))) {
+                throw upgradeRefused(key);
+            }
+        }
+        for (int i = 0; i < parts.length; i++) {
+            Holding holding = owned.get(keys.get(i));
+            if (holding != null && covers(holding, mode)) {
+                holding.share(use);
+                parts[i] = holding;
+            }
+        }
+        return parts;
+    }
+
+    private static boolean isLiveRead(@Nullable Holding holding) {
+        return holding != null && holding.tenure.mode().isRead() && holding.tenure.loss() == null;
+    }
+
+    private static boolean covers(Holding holding, Mode wanted) {
+        Mode held = holding.tenure.mode();
+        return held.isSemaphore() == wanted.isSemaphore()
+                && held.weight() >= wanted.weight()
+                && !(held.isRead() && wanted.isExclusive());
+    }
+
+    /** The lease of this thread's innermost scope on the key. */
+    public @Nullable ScopedLease current(LockKey key) {
+        Holding holding = holdings.get().get(key);
+        return holding == null ? null : ThreadLeases.innermostWith(holding);
     }
 
     /** Whether a scope or a transaction of this thread has a lock. */
@@ -101,6 +146,7 @@ public final class Scopes {
             Mode mode,
             Use use,
             boolean holdUntilCommit,
+            @Nullable Map<String, String> mappedNames,
             LockObserver.@Nullable Call call) {
         Holding[] parts = new Holding[reentered.length];
         for (int i = 0, next = 0; i < parts.length; i++) {
@@ -115,7 +161,7 @@ public final class Scopes {
             }
             parts[i] = part;
         }
-        return new ScopedLease(this, parts, mode, use, holdUntilCommit, call);
+        return new ScopedLease(this, parts, mode, use, holdUntilCommit, mappedNames, call);
     }
 
     Map<LockKey, Holding> holdingsOfThisThread() {

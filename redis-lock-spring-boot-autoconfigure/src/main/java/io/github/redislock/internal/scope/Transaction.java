@@ -1,6 +1,9 @@
 package io.github.redislock.internal.scope;
 
-/** The transaction that a thread is in, as locks need it. */
+import io.github.redislock.internal.store.LockKey;
+import java.util.List;
+
+/** A transaction that a thread is in, as locks need it. */
 public interface Transaction {
 
     /** Refuses to commit if the lease has been lost by then. */
@@ -10,6 +13,20 @@ public interface Transaction {
 
     /**
      * Watches the holding likewise, and calls {@link Holding#unpin} at the end. Returns false if it does so already.
+     *
+     * @param releaseTimeout how long the end of the transaction may wait for Redis
      */
-    boolean pin(Holding holding);
+    boolean pin(Holding holding, long releaseTimeout);
+
+    /** Runs the action after the commit or rollback, on the transaction's thread. */
+    void atEnd(Runnable action);
+
+    /** Puts the keys under the commit guard, if this transaction has one. */
+    void guard(List<LockKey> keys);
+
+    /** Whether it may write, with no commit guard to catch a write that is based on an old read. */
+    boolean writesUnguarded();
+
+    /** What it has bound to the thread, such as the holder of its connection. */
+    List<Object> resources();
 }

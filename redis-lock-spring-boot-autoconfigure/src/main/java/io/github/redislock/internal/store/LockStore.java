@@ -66,6 +66,9 @@ public interface LockStore extends AutoCloseable {
     /** Sets the ttl of a key that has exactly this value, acknowledged by replicas where that is needed. */
     CompletableFuture<Boolean> renew(LockKey key, String value, long ttl);
 
+    /** Gives a key that has exactly this value another value and ttl. */
+    CompletableFuture<Boolean> reassign(LockKey key, String value, String successor, long ttl);
+
     CompletableFuture<Boolean> unlock(LockKey key, String value);
 
     CompletableFuture<Optional<LockHolder>> holder(LockKey key);

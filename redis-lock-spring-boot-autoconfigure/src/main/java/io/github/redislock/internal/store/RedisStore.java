@@ -127,6 +127,11 @@ public final class RedisStore implements LockStore {
     }
 
     @Override
+    public CompletableFuture<Boolean> reassign(LockKey key, String value, String successor, long ttl) {
+        return yesOrNo(renewal(Scripts.RENEW, key.keys(LOCK_ONLY), bytes(value), millis(ttl), bytes(successor)));
+    }
+
+    @Override
     public CompletableFuture<Boolean> renew(LockKey key, String value, long ttl) {
         return yesOrNo(renewal(Scripts.RENEW, key.keys(LOCK_ONLY), bytes(value), millis(ttl)));
     }

@@ -4,43 +4,124 @@ import io.github.redislock.LockLostException;
 import io.github.redislock.internal.scope.Holding;
 import io.github.redislock.internal.scope.ScopedLease;
 import io.github.redislock.internal.scope.Transaction;
+import io.github.redislock.internal.store.LockKey;
 import io.github.redislock.internal.time.Futures;
+import java.util.ArrayList;
 import java.util.HashSet;
+import java.util.List;
+import java.util.Objects;
 import java.util.Set;
-import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.springframework.transaction.TransactionExecution;
+import org.springframework.transaction.support.DefaultTransactionStatus;
+import org.springframework.transaction.support.ResourceHolderSupport;
 import org.springframework.transaction.support.TransactionSynchronization;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
 
-/** The locks of one Spring transaction. Bound to the thread while the transaction is the current one. */
+/**
+ * The locks of one Spring transaction.
+ *
+ * <p>Spring shows only the innermost transaction of a thread, even while that of another manager is still open around it.
+ * So each thread keeps a list of its own. A transaction enters it when it begins, or, if its manager has no listener of
+ * ours, when it first meets a lock.
+ */
 public final class SpringTransaction implements Transaction, TransactionSynchronization {
-    private final Object resourceKey;
-    private final long commandTimeout;
-    private final Set<ScopedLease> watched = new HashSet<>();
-    private final Set<Holding> pinned = new HashSet<>();
-    private boolean endDeferred;
+    /** Outermost first. */
+    private static final ThreadLocal<List<SpringTransaction>> OPEN = ThreadLocal.withInitial(ArrayList::new);
 
-    private SpringTransaction(Object resourceKey, long commandTimeout) {
-        this.resourceKey = resourceKey;
-        this.commandTimeout = commandTimeout;
+    private enum State {
+        /** The innermost transaction. */
+        CURRENT,
+        /** Another transaction has begun inside it. It stays in use while its resources stay bound. */
+        BEHIND_ANOTHER,
+        /** Its commit or rollback has begun. */
+        ENDING
     }
 
-    /** Finds the calling thread's transaction, for one template. */
-    public static Supplier<@Nullable Transaction> finder(long commandTimeout) {
-        Object resourceKey = new Object();
-        return () -> {
-            if (!TransactionSynchronizationManager.isSynchronizationActive()
-                    || !TransactionSynchronizationManager.isActualTransactionActive()) {
-                return null;
+    private final boolean readOnly = TransactionSynchronizationManager.isCurrentTransactionReadOnly();
+    private final List<Object> resources = new ArrayList<>(2);
+    private final Set<ScopedLease> watched = new HashSet<>();
+    private final Set<Holding> pinned = new HashSet<>();
+    private final List<Runnable> endActions = new ArrayList<>();
+    private State state = State.CURRENT;
+    private long releaseTimeout;
+    private @Nullable TransactionExecution execution;
+    private @Nullable TransactionGuard guard;
+
+    private SpringTransaction(List<SpringTransaction> outer) {
+        for (Object resource :
+                TransactionSynchronizationManager.getResourceMap().values()) {
+            if (resource instanceof ResourceHolderSupport holder
+                    && holder.isSynchronizedWithTransaction()
+                    && outer.stream().noneMatch(other -> other.resources.contains(holder))) {
+                resources.add(holder);
             }
-            if (TransactionSynchronizationManager.getResource(resourceKey) instanceof SpringTransaction bound) {
-                return bound;
+        }
+    }
+
+    /** The transactions that the calling thread's writes can go to, outermost first. */
+    public static List<SpringTransaction> aroundCaller() {
+        if (current() == null && OPEN.get().isEmpty()) {
+            return List.of();
+        }
+        return OPEN.get().stream().filter(SpringTransaction::isInUse).toList();
+    }
+
+    /** Notes a transaction that has just begun. Null for a savepoint, and if its manager has synchronization off. */
+    public static @Nullable SpringTransaction begun(TransactionExecution execution) {
+        SpringTransaction transaction =
+                execution instanceof DefaultTransactionStatus status && status.isNewSynchronization()
+                        ? current()
+                        : null;
+        if (transaction != null) {
+            transaction.execution = execution;
+        }
+        return transaction;
+    }
+
+    /** The last check before the commit. By now, before-commit listeners have taken their locks too. */
+    public static void committing(TransactionExecution execution) {
+        for (SpringTransaction transaction : List.copyOf(OPEN.get())) {
+            if (transaction.execution == execution) {
+                transaction.beforeCommit(transaction.readOnly);
+                if (transaction.guard != null) {
+                    transaction.guard.beforeCommit();
+                }
             }
-            SpringTransaction transaction = new SpringTransaction(resourceKey, commandTimeout);
-            TransactionSynchronizationManager.registerSynchronization(transaction);
-            transaction.resume();
-            return transaction;
-        };
+        }
+    }
+
+    private static @Nullable SpringTransaction current() {
+        if (!TransactionSynchronizationManager.isSynchronizationActive()
+                || !TransactionSynchronizationManager.isActualTransactionActive()) {
+            return null;
+        }
+        List<SpringTransaction> open = OPEN.get();
+        if (!open.isEmpty() && open.get(open.size() - 1).state == State.CURRENT) {
+            return open.get(open.size() - 1);
+        }
+        SpringTransaction transaction = new SpringTransaction(open);
+        TransactionSynchronizationManager.registerSynchronization(transaction);
+        open.add(transaction);
+        return transaction;
+    }
+
+    /** The guards of all this thread's transactions, suspended ones included. */
+    public static Stream<TransactionGuard> openGuards() {
+        return OPEN.get().stream().map(transaction -> transaction.guard).filter(Objects::nonNull);
+    }
+
+    public void guardWith(TransactionGuard guard) {
+        this.guard = guard;
+    }
+
+    /** {@code REQUIRES_NEW} unbinds the resources of its own manager's transaction, and of no other. */
+    private boolean isInUse() {
+        return state == State.CURRENT
+                || (state == State.BEHIND_ANOTHER
+                        && resources.stream()
+                                .anyMatch(TransactionSynchronizationManager.getResourceMap()::containsValue));
     }
 
     @Override
@@ -54,21 +135,46 @@ public final class SpringTransaction implements Transaction, TransactionSynchron
     }
 
     @Override
-    public boolean pin(Holding holding) {
+    public boolean pin(Holding holding, long releaseTimeout) {
+        this.releaseTimeout = Math.max(this.releaseTimeout, releaseTimeout);
         return pinned.add(holding);
     }
 
     @Override
+    public void atEnd(Runnable action) {
+        endActions.add(action);
+    }
+
+    @Override
+    public void guard(List<LockKey> keys) {
+        if (guard != null) {
+            guard.cover(keys);
+        } else if (execution == null && !readOnly && !resources.isEmpty()) {
+            GuardGap.UNKNOWN_MANAGER.warn(keys.get(0));
+        }
+    }
+
+    @Override
+    public boolean writesUnguarded() {
+        return !readOnly && guard == null;
+    }
+
+    @Override
+    public List<Object> resources() {
+        return resources;
+    }
+
+    @Override
     public void suspend() {
-        if (TransactionSynchronizationManager.getResource(resourceKey) == this) {
-            TransactionSynchronizationManager.unbindResource(resourceKey);
+        if (state == State.CURRENT) {
+            state = State.BEHIND_ANOTHER;
         }
     }
 
     @Override
     public void resume() {
-        if (!endDeferred) {
-            TransactionSynchronizationManager.bindResource(resourceKey, this);
+        if (state == State.BEHIND_ANOTHER) {
+            state = State.CURRENT;
         }
     }
 
@@ -76,6 +182,7 @@ public final class SpringTransaction implements Transaction, TransactionSynchron
     public void beforeCommit(boolean readOnly) {
         watched.forEach(ScopedLease::ensureNotLost);
         ensureNoneLost(false);
+        DataAccess.beforeCommit(resources);
     }
 
     /**
@@ -84,8 +191,7 @@ public final class SpringTransaction implements Transaction, TransactionSynchron
      */
     @Override
     public void beforeCompletion() {
-        suspend();
-        endDeferred = true;
+        state = State.ENDING;
         TransactionSynchronizationManager.registerSynchronization(new TransactionSynchronization() {
             @Override
             public void afterCommit() {
@@ -94,17 +200,19 @@ public final class SpringTransaction implements Transaction, TransactionSynchron
 
             @Override
             public void afterCompletion(int status) {
-                release();
+                end();
             }
         });
     }
 
-    /** For locks that were first taken after the commit had begun. */
     @Override
     public void afterCompletion(int status) {
-        if (!endDeferred) {
-            suspend();
-            release();
+        if (guard != null && status == STATUS_COMMITTED) {
+            guard.committed();
+        }
+        // This one met its first lock after the commit had begun.
+        if (state != State.ENDING) {
+            end();
         }
     }
 
@@ -117,8 +225,11 @@ public final class SpringTransaction implements Transaction, TransactionSynchron
         }
     }
 
-    private void release() {
-        Futures.await(Futures.all(pinned.stream().map(Holding::unpin).toList()), commandTimeout, false);
-        pinned.clear();
+    private void end() {
+        OPEN.get().remove(this);
+        if (!pinned.isEmpty()) {
+            Futures.await(Futures.all(pinned.stream().map(Holding::unpin).toList()), releaseTimeout, false);
+        }
+        endActions.forEach(Runnable::run);
     }
 }

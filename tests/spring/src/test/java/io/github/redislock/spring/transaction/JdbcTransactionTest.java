@@ -21,7 +21,7 @@ class JdbcTransactionTest extends TransactionContract {
         TransactionTemplate repeatable = new TransactionTemplate(transactions.getTransactionManager());
         repeatable.setIsolationLevel(TransactionTemplate.ISOLATION_REPEATABLE_READ);
 
-        assertAnEarlierReadStaysStale(repeatable);
+        assertThat(readAgainUnderTheLock(repeatable)).isZero();
     }
 
     @Test

@@ -1,5 +1,7 @@
 package io.github.redislock.spring.transaction;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import jakarta.persistence.Entity;
 import jakarta.persistence.EntityManager;
 import jakarta.persistence.EntityManagerFactory;
@@ -22,8 +24,8 @@ class JpaTransactionTest extends TransactionContract {
     }
 
     @Test
-    void anEntityLoadedBeforeTheLockIsStale() {
-        assertAnEarlierReadStaysStale(transactions);
+    void anEntityLoadedBeforeTheLockIsRefreshed() {
+        assertThat(readAgainUnderTheLock(transactions)).isEqualTo(1);
     }
 
     @Entity(name = "account")

@@ -8,14 +8,19 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.github.redislock.Lease;
 import io.github.redislock.LockBusyException;
 import io.github.redislock.LockLostException;
+import io.github.redislock.RedisLock;
+import io.github.redislock.RedisLockOperations;
 import io.github.redislock.RedisLocked;
+import io.github.redislock.reactor.ReactorLocks;
 import io.github.redislock.spring.TestRedis;
 import io.r2dbc.h2.H2ConnectionFactory;
 import io.r2dbc.spi.ConnectionFactory;
 import java.time.Duration;
+import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Function;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
@@ -96,6 +101,32 @@ class ReactiveTransactionTest {
         Flux<Integer> uses = Flux.range(0, 5_000).concatMap(i -> bank.impatient(id, Mono.just(i)));
 
         assertThat(await(outer.transactional(uses.count()))).isEqualTo(5_000);
+    }
+
+    @Test
+    void aTransactionReentersEachNameThatItKeeps() {
+        RedisLockOperations locks = redis.rival();
+        Function<RedisLock, Mono<Boolean>> use =
+                lock -> ReactorLocks.mono(lock.waitUpTo(Duration.ZERO), lease -> Mono.just(lease.isHeld()));
+        Flux<Boolean> uses = Flux.concat(
+                use.apply(locks.lockAll(List.of(id, id + "b"))),
+                use.apply(locks.lock(id)),
+                use.apply(locks.readLock(id + "b")),
+                use.apply(locks.lockAll(List.of(id + "b", id + "c"))),
+                held);
+
+        assertThat(await(outer.transactional(uses).collectList())).hasSize(5).containsOnly(true);
+        assertThat(redis.keys("lock:" + id + "*")).isEmpty();
+    }
+
+    @Test
+    void aWriteLockAfterTheTransactionsReadLockIsRefused() {
+        Mono<Integer> upgrade = ReactorLocks.mono(redis.rival().readLock(id), lease -> Mono.just(1))
+                .then(ReactorLocks.mono(redis.rival().lock(id), lease -> Mono.just(2)));
+
+        assertThatThrownBy(() -> await(outer.transactional(upgrade)))
+                .isInstanceOf(IllegalStateException.class)
+                .hasMessageContaining("read lock");
     }
 
     @Test

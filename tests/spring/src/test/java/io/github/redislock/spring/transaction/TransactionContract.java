@@ -3,6 +3,7 @@ package io.github.redislock.spring.transaction;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.github.redislock.LockLostAfterWorkException;
 import io.github.redislock.LockLostException;
 import io.github.redislock.RedisLock;
 import io.github.redislock.RedisLockOperations;
@@ -20,6 +21,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.function.IntConsumer;
 import java.util.stream.IntStream;
+import javax.sql.DataSource;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
@@ -29,6 +31,8 @@ import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.springframework.context.ApplicationContext;
 import org.springframework.jdbc.core.JdbcTemplate;
+import org.springframework.jdbc.datasource.DataSourceTransactionManager;
+import org.springframework.jdbc.datasource.DriverManagerDataSource;
 import org.springframework.transaction.support.TransactionTemplate;
 
 /** Locks and transactions on H2, in an application that Boot has configured. */
@@ -81,6 +85,79 @@ abstract class TransactionContract {
     @Test
     void aTransactionalBeanCalledFromAScopeLosesNoCredit() throws Exception {
         assertFiftyCredits(i -> patient(i).run(lease -> bank.credit(id)));
+    }
+
+    @Test
+    void theBarePairInsideATransactionLosesNoCredit() throws Exception {
+        assertFiftyCredits(i -> inTransaction(() -> {
+            String requestId = UUID.randomUUID().toString();
+            TestRedis.eventually(() -> locks.tryLock(id, requestId, TestRedis.PATIENCE));
+            bank.credit(id);
+            assertThat(locks.unlock(id, requestId)).isTrue();
+        }));
+    }
+
+    @Test
+    void theBareUnlockTakesEffectAtTheEndAndItsTransactionCanLockAgain() {
+        inTransaction(() -> {
+            assertThat(locks.tryLock(id, "first", TestRedis.PATIENCE)).isTrue();
+            assertThat(locks.tryLock(id, "second", TestRedis.PATIENCE)).isFalse();
+            assertThat(locks.unlock(id, "second")).isFalse();
+            assertThat(locks.unlock(id, "first")).isTrue();
+            assertThat(locks.unlock(id, "first")).isFalse();
+            assertThat(locks.renew(id, "first", TestRedis.PATIENCE)).isFalse();
+            assertThat(redis.rival().tryLock(id, "rival", TestRedis.PATIENCE)).isFalse();
+            assertThat(locks.tryLock(id, "second", TestRedis.PATIENCE)).isTrue();
+        });
+        assertThat(redis.server().command("GET", "lock:" + id)).isEqualTo("second");
+
+        transactions.executeWithoutResult(status -> {
+            assertThat(locks.unlock(id, "second")).isTrue();
+            assertThat(redis.isHeld(id)).isTrue();
+            status.setRollbackOnly();
+        });
+    }
+
+    @Test
+    void aLockIsHeldUntilTheTransactionOfAnOuterManagerHasEnded() {
+        DataSource auditDatabase = new DriverManagerDataSource("jdbc:h2:mem:");
+        TransactionTemplate audit = new TransactionTemplate(new DataSourceTransactionManager(auditDatabase));
+        List<Runnable> forms = List.of(() -> bank.creditLocked(id), () -> {
+            assertThat(locks.tryLock(id, "mine", TestRedis.PATIENCE)).isTrue();
+            assertThat(locks.unlock(id, "mine")).isTrue();
+        });
+
+        for (Runnable form : forms) {
+            inTransaction(() -> {
+                audit.executeWithoutResult(status -> inTransaction(form));
+                assertThat(redis.isHeld(id)).isTrue();
+            });
+            assertThat(redis.isHeld(id)).isFalse();
+        }
+    }
+
+    @Test
+    void aLostLockViewStopsTheCommitOfItsOwnWorkAndOfNoLaterTask() throws Exception {
+        ExecutorService pool = Executors.newSingleThreadExecutor();
+        try {
+            Runnable lockAndLose = () -> {
+                brief().asJavaLock().lock();
+                redis.lose(locks.currentLease(id).orElseThrow());
+            };
+            pool.submit(() -> assertLost(false, () -> {
+                        lockAndLose.run();
+                        bank.credit(id);
+                    }))
+                    .get();
+
+            pool.submit(lockAndLose).get();
+            pool.submit(() -> bank.credit(id)).get();
+            pool.submit(lockAndLose).get();
+            pool.submit(() -> bank.creditLocked(id)).get();
+        } finally {
+            pool.shutdown();
+        }
+        assertThat(balance()).isEqualTo(2);
     }
 
     @Test
@@ -240,25 +317,23 @@ abstract class TransactionContract {
                 }));
     }
 
-    /** The lock cannot refresh what the transaction read before it. */
-    void assertAnEarlierReadStaysStale(TransactionTemplate outer) {
+    /** Reads a balance of 0, lets another thread credit it, and returns what the transaction then reads under the lock. */
+    long readAgainUnderTheLock(TransactionTemplate outer) {
         Balances balances = context.getBean(Balances.class);
-        outer.executeWithoutResult(status -> {
+        long seen = outer.execute(status -> {
             assertThat(balances.read(id)).isZero();
             CompletableFuture.runAsync(() -> bank.creditLocked(id)).join();
-
-            long seen = locks.execute(id, lease -> balances.read(id));
-
-            assertThat(seen).isZero();
+            return locks.execute(id, lease -> balances.read(id));
         });
         assertThat(balance()).isEqualTo(1);
+        return seen;
     }
 
     private void assertLost(boolean workStands, ThrowingCallable call) {
-        assertThatThrownBy(call)
-                .isInstanceOfSatisfying(
-                        LockLostException.class,
-                        e -> assertThat(e.workCompleted()).isEqualTo(workStands));
+        assertThatThrownBy(call).isInstanceOfSatisfying(LockLostException.class, e -> {
+            assertThat(e.workCompleted()).isEqualTo(workStands);
+            assertThat(e instanceof LockLostAfterWorkException).isEqualTo(workStands);
+        });
         assertThat(balance()).isEqualTo(workStands ? 1 : 0);
     }
 

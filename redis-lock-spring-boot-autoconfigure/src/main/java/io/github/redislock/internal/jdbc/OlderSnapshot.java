@@ -1,0 +1,49 @@
+package io.github.redislock.internal.jdbc;
+
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.Statement;
+import org.springframework.jdbc.UncategorizedSQLException;
+import org.springframework.jdbc.datasource.ConnectionHolder;
+
+/**
+ * At {@code REPEATABLE READ}, MySQL and MariaDB answer every query from the snapshot of the transaction's first one, and
+ * then let it overwrite newer rows. PostgreSQL and H2 refuse such a write themselves.
+ */
+public final class OlderSnapshot {
+    /** "Transaction characteristics can't be changed while a transaction is in progress". */
+    private static final int TRANSACTION_IN_PROGRESS = 1568;
+
+    private OlderSnapshot() {}
+
+    /** Throws if the resource holds a connection whose transaction may have such a snapshot. */
+    public static void refuse(Object resource, String lock) {
+        if (resource instanceof ConnectionHolder holder && exists(holder.getConnection(), lock)) {
+            throw new IllegalStateException("Lock " + lock + " cannot protect this transaction. The transaction has"
+                    + " already used the database at REPEATABLE READ, so it would not see what the last holder committed."
+                    + " Do one of these: take the lock first, before any query (lockAll takes several);"
+                    + " use READ COMMITTED; set redis-lock.commit-guard.enabled=true;"
+                    + " or read with FOR UPDATE under the lock, and say so with the lock's option currentReads.");
+        }
+    }
+
+    /** Setting the level that it has already changes nothing, and fails once the transaction has touched a table. */
+    private static boolean exists(Connection connection, String lock) {
+        try {
+            String product = connection.getMetaData().getDatabaseProductName();
+            if (!(product.equals("MySQL") || product.equals("MariaDB"))
+                    || connection.getTransactionIsolation() != Connection.TRANSACTION_REPEATABLE_READ) {
+                return false;
+            }
+            try (Statement statement = connection.createStatement()) {
+                statement.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ");
+            }
+            return false;
+        } catch (SQLException e) {
+            if (e.getErrorCode() == TRANSACTION_IN_PROGRESS) {
+                return true;
+            }
+            throw new UncategorizedSQLException("Checking the transaction's snapshot for lock " + lock, null, e);
+        }
+    }
+}

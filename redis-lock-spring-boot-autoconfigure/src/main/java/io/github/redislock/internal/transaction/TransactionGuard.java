@@ -1,0 +1,16 @@
+package io.github.redislock.internal.transaction;
+
+import io.github.redislock.internal.store.LockKey;
+import java.util.List;
+
+/** The commit guard's part in one transaction. */
+public interface TransactionGuard {
+
+    /** Notes the state of these keys. The transaction must not have read under them yet. */
+    void cover(List<LockKey> keys);
+
+    /** Throws if another transaction has committed under one of the keys since it was covered. */
+    void beforeCommit();
+
+    void committed();
+}
