@@ -26,6 +26,11 @@ record FaultRun(Topology topology, long seed, Build build, Path historyFile) {
     /** Two heartbeats, in which workers learn that the new primary has a replica again. */
     private static final Duration AFTER_FAILOVER = Duration.ofSeconds(2);
 
+    /** The order of service can be judged only while several workers are undisturbed. */
+    private static final Duration LULL = Duration.ofSeconds(4);
+
+    private static final int ROUNDS_BETWEEN_LULLS = 10;
+
     /** Injects at least this many faults, and then winds down. */
     Result inject(int faults) throws IOException {
         return inject(faults, recorder -> false);
@@ -40,7 +45,10 @@ record FaultRun(Topology topology, long seed, Build build, Path historyFile) {
             stage.awaitTrafficOnLinks();
             Schedule schedule = new Schedule(topology, seed);
             boolean going = awaitProgress(stage, recorder);
-            for (int injected = 0; going && injected < faults; ) {
+            for (int injected = 0, round = 0; going && injected < faults; round++) {
+                if (round % ROUNDS_BETWEEN_LULLS == 0) {
+                    Waits.sleep(LULL);
+                }
                 List<List<Fault>> lanes = schedule.nextRound();
                 going = play(lanes, stage, recorder) && !enough.test(recorder);
                 injected += lanes.stream().mapToInt(List::size).sum();

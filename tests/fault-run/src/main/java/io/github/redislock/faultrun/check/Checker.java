@@ -19,6 +19,7 @@ public final class Checker {
     public static List<Violation> check(History history, Duration ttl) {
         Beliefs beliefs = new Beliefs(history);
         Stalls stalls = new Stalls(history);
+        Disturbances disturbances = new Disturbances(history);
         return Stream.of(
                         beliefs.conflicts(),
                         beliefs.fallingTokens(),
@@ -26,6 +27,9 @@ public final class Checker {
                         Deadlines.missed(history, stalls),
                         Progress.missing(history),
                         Losses.unexplained(history, stalls, ttl),
+                        ShortPauses.fatal(history, stalls, disturbances),
+                        Order.broken(history, disturbances),
+                        BusyAnswers.untrue(history, disturbances),
                         history.all(Misbehaved.class).stream()
                                 .map(event -> new Violation(Rule.API_CONTRACT, event.time(), event.toString())),
                         history.all(LeftOver.class).stream()

@@ -14,6 +14,9 @@ public record Violation(Rule rule, long time, String evidence) {
         CALLS_MEET_DEADLINES,
         PROGRESS_RESUMES,
         NO_LOSS_WITHOUT_CAUSE,
+        NO_LOSS_IN_A_SHORT_PAUSE,
+        NOBODY_IS_OVERTAKEN,
+        BUSY_NEEDS_A_HOLDER,
         API_CONTRACT,
         NOTHING_LEFT_OVER
     }

@@ -31,7 +31,26 @@ public sealed interface Event {
             implements Event {}
 
     /** A renewing lease ended before its holder closed it. */
-    record Lost(long time, String worker, long lease, String name) implements Event {}
+    record Lost(long time, String worker, long lease, String name, long ttl) implements Event {}
+
+    /** A lease began with this much of its ttl left. */
+    record Began(long time, String worker, String name, long ttl, long remaining) implements Event {}
+
+    /** How a wait ended, as far as it says anything of one name. */
+    enum Ending {
+        GRANTED,
+        BUSY,
+        UNAVAILABLE,
+        /** It was cancelled or interrupted, or was for several names. It may have had the key meanwhile. */
+        UNCLEAR
+    }
+
+    /**
+     * A call waited for a name from {@code since}.
+     *
+     * @param inOrder whether each worker has only one caller for the name, so that the order of arrival is strict
+     */
+    record Waited(long time, String worker, String name, long since, Ending ending, boolean inOrder) implements Event {}
 
     /** The fenced store acknowledged this value of the name's counter. */
     record Wrote(long time, String worker, String name, long value, long token) implements Event {}

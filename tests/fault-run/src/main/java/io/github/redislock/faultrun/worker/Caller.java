@@ -2,8 +2,12 @@ package io.github.redislock.faultrun.worker;
 
 import io.github.redislock.Lease;
 import io.github.redislock.LockBusyException;
+import io.github.redislock.LockUnavailableException;
 import io.github.redislock.RedisLock;
 import io.github.redislock.RedisLockException;
+import io.github.redislock.faultrun.history.Event.Began;
+import io.github.redislock.faultrun.history.Event.Ending;
+import io.github.redislock.faultrun.history.Event.Waited;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.CancellationException;
@@ -82,6 +86,8 @@ final class Caller {
         private final Duration wait;
         private final Consumer<Holding> work;
         private Journal.@Nullable Call call;
+        private long since;
+        private boolean waiting;
         private boolean lost;
 
         Attempt(Claim claim, Duration wait, Consumer<Holding> work) {
@@ -92,13 +98,20 @@ final class Caller {
 
         void make(String how, Runnable use) {
             call = journal.begin(how + " " + claim.names(), wait.plus(Worker.COMMAND_TIMEOUT));
+            since = System.nanoTime();
+            waiting = true;
             try {
                 use.run();
+                endWait(how.equals("tryAcquire") ? Ending.BUSY : Ending.UNCLEAR);
                 endCall("ok");
                 if (lost) {
                     journal.misbehaved(how + " " + claim.names() + " hid a loss");
                 }
             } catch (RedisLockException e) {
+                endWait(
+                        e instanceof LockBusyException
+                                ? Ending.BUSY
+                                : e instanceof LockUnavailableException ? Ending.UNAVAILABLE : Ending.UNCLEAR);
                 endCall(e instanceof LockBusyException ? e.getClass().getSimpleName() : e.toString());
             } catch (RuntimeException e) {
                 endCall(e.toString());
@@ -113,6 +126,16 @@ final class Caller {
         }
 
         void work(Lease lease) {
+            if (claim.soleCaller()) {
+                long remaining = lease.remaining().toNanos();
+                journal.add(new Began(
+                        System.nanoTime(),
+                        journal.worker(),
+                        lease.name(),
+                        claim.ttl().toNanos(),
+                        remaining));
+            }
+            endWait(Ending.GRANTED);
             endCall("granted");
             Holding holding = new Holding(journal, claim, lease);
             try {
@@ -122,6 +145,17 @@ final class Caller {
                 holding.finish();
                 lost = holding.isLost();
                 call = journal.begin("close " + claim.names(), Worker.COMMAND_TIMEOUT);
+            }
+        }
+
+        private void endWait(Ending ending) {
+            if (waiting) {
+                waiting = false;
+                Ending ofEachName = claim.names().size() == 1 ? ending : Ending.UNCLEAR;
+                for (String name : claim.names()) {
+                    journal.add(new Waited(
+                            System.nanoTime(), journal.worker(), name, since, ofEachName, claim.soleCaller()));
+                }
             }
         }
 

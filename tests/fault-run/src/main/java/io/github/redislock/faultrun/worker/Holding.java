@@ -73,7 +73,12 @@ final class Holding {
         } else if (!lost) {
             lost = true;
             if (claim.renews()) {
-                journal.add(new Lost(System.nanoTime(), journal.worker(), id, lease.name()));
+                journal.add(new Lost(
+                        System.nanoTime(),
+                        journal.worker(),
+                        id,
+                        lease.name(),
+                        claim.ttl().toNanos()));
             }
             Journal.Call call = journal.begin("onLost " + claim.names(), Duration.ZERO);
             announced.thenRun(() -> call.end("ok"));

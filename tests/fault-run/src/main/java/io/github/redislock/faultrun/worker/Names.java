@@ -16,6 +16,9 @@ public final class Names {
     static final String FIXED_TERM = "fixed-term";
     static final String LEADER = "leader";
 
+    /** Not awaited after a round, as a killed holder keeps it for the longest ttl. */
+    static final String RELAY = "relay";
+
     private Names() {}
 
     /** What all workers compete for. */

@@ -31,6 +31,9 @@ final class Workload {
             Workload::runLongJob,
             Workload::overstay,
             Workload::runTick,
+            Workload::takeTurns,
+            Workload::outlastFaults,
+            Workload::takeNewName,
             Workload::lead);
 
     private static final int PERMITS = 2;
@@ -133,6 +136,27 @@ final class Workload {
         RedisLock lock = locks.lock(name).autoRenew(false).ttl(Worker.LONGEST_TTL);
         Claim claim = new Claim(lock, List.of(name), Mode.EXCLUSIVE, 1, false);
         background.execute(() -> caller.hold(claim, Duration.ZERO, holding -> holding.work(time)));
+    }
+
+    /** Always waits behind the other workers, which shows the order of service and the ttl after a hand-off. */
+    private void takeTurns() {
+        String name = Names.RELAY;
+        caller.hold(
+                Claim.lasting(locks.lock(name), name),
+                Duration.ofSeconds(4),
+                holding -> holding.work(millis(150, 250)));
+    }
+
+    /** Renews through the faults, none of which lasts long enough to cost it the lock. */
+    private void outlastFaults() {
+        String name = "lasting:" + journal.worker();
+        caller.hold(Claim.lasting(locks.lock(name), name), holding -> holding.work(millis(3000, 7000)));
+    }
+
+    /** Nobody has ever held this name, so it cannot be busy. */
+    private void takeNewName() {
+        String name = "new:" + journal.worker() + ":" + turn++;
+        caller.hold(new Claim(locks.lock(name), name, Mode.EXCLUSIVE), holding -> {});
     }
 
     private void lead() {

@@ -1,8 +1,11 @@
 package io.github.redislock.faultrun.check;
 
 import static io.github.redislock.faultrun.check.Violation.Rule.API_CONTRACT;
+import static io.github.redislock.faultrun.check.Violation.Rule.BUSY_NEEDS_A_HOLDER;
 import static io.github.redislock.faultrun.check.Violation.Rule.CALLS_MEET_DEADLINES;
+import static io.github.redislock.faultrun.check.Violation.Rule.NOBODY_IS_OVERTAKEN;
 import static io.github.redislock.faultrun.check.Violation.Rule.NOTHING_LEFT_OVER;
+import static io.github.redislock.faultrun.check.Violation.Rule.NO_LOSS_IN_A_SHORT_PAUSE;
 import static io.github.redislock.faultrun.check.Violation.Rule.NO_LOSS_WITHOUT_CAUSE;
 import static io.github.redislock.faultrun.check.Violation.Rule.NO_MORE_HOLDERS_THAN_PERMITS;
 import static io.github.redislock.faultrun.check.Violation.Rule.NO_WRITER_BESIDE_A_READER;
@@ -19,9 +22,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.redislock.faultrun.check.Violation.Rule;
 import io.github.redislock.faultrun.history.Event;
+import io.github.redislock.faultrun.history.Event.Began;
 import io.github.redislock.faultrun.history.Event.Called;
 import io.github.redislock.faultrun.history.Event.Due;
 import io.github.redislock.faultrun.history.Event.Ended;
+import io.github.redislock.faultrun.history.Event.Ending;
 import io.github.redislock.faultrun.history.Event.Held;
 import io.github.redislock.faultrun.history.Event.Injected;
 import io.github.redislock.faultrun.history.Event.LeftOver;
@@ -32,6 +37,7 @@ import io.github.redislock.faultrun.history.Event.Returned;
 import io.github.redislock.faultrun.history.Event.RoundOver;
 import io.github.redislock.faultrun.history.Event.Stalled;
 import io.github.redislock.faultrun.history.Event.Stored;
+import io.github.redislock.faultrun.history.Event.Waited;
 import io.github.redislock.faultrun.history.Event.Wrote;
 import io.github.redislock.faultrun.history.EventFormat;
 import io.github.redislock.faultrun.history.History;
@@ -149,7 +155,7 @@ class CheckerTest {
 
     @Test
     void aLossNeedsAHarmfulFaultThatReachedItsWorkerOrAStall() {
-        Lost lost = new Lost(ms(5000), "a", 1, "x");
+        Lost lost = new Lost(ms(5000), "a", 1, "x", ms(1000));
         assertThat(broken(fault("a", false), lost)).isEmpty();
         assertThat(broken(fault(Event.RUN, false), lost)).isEmpty();
         assertThat(broken(stall("a", 4000, 4500), lost)).isEmpty();
@@ -162,9 +168,9 @@ class CheckerTest {
     @Test
     void aFaultExcusesLossesUntilOneTtlAfterItsRound() {
         RoundOver over = new RoundOver(ms(3000));
-        assertThat(broken(fault("a", false), over, new Lost(ms(3900), "a", 1, "x")))
+        assertThat(broken(fault("a", false), over, new Lost(ms(3900), "a", 1, "x", ms(1000))))
                 .isEmpty();
-        assertThat(broken(fault("a", false), over, new Lost(ms(4100), "a", 1, "x")))
+        assertThat(broken(fault("a", false), over, new Lost(ms(4100), "a", 1, "x", ms(1000))))
                 .containsExactly(NO_LOSS_WITHOUT_CAUSE);
     }
 
@@ -182,6 +188,49 @@ class CheckerTest {
         return Checker.check(history, Duration.ofSeconds(1)).stream()
                 .map(Violation::rule)
                 .toList();
+    }
+
+    @Test
+    void aLeaseBeginsWithHalfItsTtlUnlessItsWorkerStalled() {
+        assertThat(broken(new Began(ms(5000), "a", "x", ms(8000), ms(4000)))).isEmpty();
+        Began exposed = new Began(ms(5000), "a", "x", ms(8000), ms(1500));
+        assertThat(broken(exposed)).containsExactly(NO_LOSS_IN_A_SHORT_PAUSE);
+        assertThat(broken(exposed, stall("a", 2000, 4900))).isEmpty();
+    }
+
+    @Test
+    void aLossNeedsAPauseOfHalfTheTtlOrAFailover() {
+        assertThat(broken(fault("a", false), new Lost(ms(5000), "a", 1, "x", ms(8000))))
+                .isEmpty();
+        Lost early = new Lost(ms(1900), "a", 1, "x", ms(8000));
+        assertThat(broken(fault("a", false), early)).containsExactly(NO_LOSS_IN_A_SHORT_PAUSE);
+        assertThat(broken(new Injected(ms(1000), Event.RUN, "CRASH_FAILOVER", false), early))
+                .isEmpty();
+    }
+
+    @Test
+    void anUndisturbedCallerIsNotPassedTwice() {
+        Waited first = waited("a", 0, 3000, Ending.GRANTED);
+        Waited second = waited("b", 500, 1000, Ending.GRANTED);
+        Waited third = waited("c", 600, 2000, Ending.GRANTED);
+        assertThat(broken(first, second)).isEmpty();
+        assertThat(broken(first, second, third)).containsExactly(NOBODY_IS_OVERTAKEN);
+        assertThat(broken(first, second, third, fault("a", false))).isEmpty();
+    }
+
+    @Test
+    void busyNeedsAHolderOrAnOrphanAndStalledReplicationLeavesNone() {
+        Waited busy = waited("a", 1100, 1200, Ending.BUSY);
+        Waited failed = waited("b", 1050, 3000, Ending.UNAVAILABLE);
+        assertThat(broken(busy)).containsExactly(BUSY_NEEDS_A_HOLDER);
+        assertThat(broken(busy, waited("b", 0, 10, Ending.GRANTED))).isEmpty();
+        assertThat(broken(busy, failed, fault("b", false))).isEmpty();
+        assertThat(broken(busy, failed, new Injected(ms(1000), Event.RUN, "STALL_REPLICA", false)))
+                .containsExactly(BUSY_NEEDS_A_HOLDER);
+    }
+
+    private static Waited waited(String worker, long from, long to, Ending ending) {
+        return new Waited(ms(to), worker, "x", ms(from), ending, true);
     }
 
     private static Held held(String worker, Mode mode, long from, long to) {
