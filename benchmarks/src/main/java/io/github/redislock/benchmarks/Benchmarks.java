@@ -142,7 +142,7 @@ public final class Benchmarks implements AutoCloseable {
         SubjectJvm jvm = jvms.get(name);
         if (jvm == null) {
             Path jdk = row.workload().virtualThreads() ? Objects.requireNonNull(options.virtualJdk) : Options.THIS_JDK;
-            jvm = new SubjectJvm(name, jdk, options.jvmFlags);
+            jvm = new SubjectJvm(name, jdk, row.workload().heap(), options.jvmFlags);
             jvms.put(name, jvm);
         }
         Servers.Watch watch = servers.watch(row.workload().topology(), hurried);
@@ -158,7 +158,10 @@ public final class Benchmarks implements AutoCloseable {
     }
 
     private static String jvmName(Row row, Subject subject) {
-        return subject.host().label() + (row.workload().virtualThreads() ? "-virtual" : "");
+        int heap = row.workload().heap();
+        return subject.host().label()
+                + (row.workload().virtualThreads() ? "-virtual" : "")
+                + (heap == SubjectJvm.USUAL_HEAP ? "" : "-" + heap + "m");
     }
 
     @Override

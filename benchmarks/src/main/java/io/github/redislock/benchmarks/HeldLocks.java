@@ -1,12 +1,10 @@
 package io.github.redislock.benchmarks;
 
 import io.github.redislock.Lease;
-import io.github.redislock.LockLostException;
 import io.github.redislock.RedisLockOperations;
 import java.lang.management.ManagementFactory;
 import java.time.Duration;
 import java.util.Map;
-import java.util.concurrent.atomic.AtomicInteger;
 import org.springframework.data.redis.connection.RedisServerCommands;
 
 /** 100,000 locks held for three ttls, against 10,000 held for one. */
@@ -56,14 +54,9 @@ final class HeldLocks extends Scale {
         int threads = ManagementFactory.getThreadMXBean().getThreadCount() - threadsBefore;
         double missing = count - (keys(server) - keysBefore);
 
-        AtomicInteger reported = new AtomicInteger();
-        time += forEach(count, i -> {
-            try {
-                leases[i].close();
-            } catch (LockLostException e) {
-                reported.incrementAndGet();
-            }
-        });
-        return new Cost(Math.max(missing, reported.get()), threads, heap / count, time / count, cpu / count);
+        long start = System.nanoTime();
+        double reported = closeAndCountLost(leases);
+        time += (double) (System.nanoTime() - start);
+        return new Cost(Math.max(missing, reported), threads, heap / count, time / count, cpu / count);
     }
 }

@@ -1,7 +1,12 @@
 package io.github.redislock.benchmarks;
 
+import io.github.redislock.Lease;
+import io.github.redislock.LockLostException;
+import io.github.redislock.LockUnavailableException;
 import io.github.redislock.RedisLockOperations;
+import io.github.redislock.RedisLockTemplate;
 import java.lang.management.ManagementFactory;
+import java.time.Duration;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.IntConsumer;
@@ -46,6 +51,39 @@ abstract class Scale implements Workload {
     static double liveHeap() {
         System.gc();
         return (double) ManagementFactory.getMemoryMXBean().getHeapMemoryUsage().getUsed();
+    }
+
+    static Lease[] acquire(RedisLockOperations locks, int count, Duration ttl) throws Exception {
+        Lease[] leases = new Lease[count];
+        forEach(count, i -> leases[i] = locks.lock("held:" + i).ttl(ttl).acquire());
+        return leases;
+    }
+
+    /** Whether a single try gets the name. */
+    static boolean takes(RedisLockOperations locks, String name) {
+        try {
+            return locks.lock(name).tryRun(lease -> {});
+        } catch (LockUnavailableException e) {
+            return false;
+        }
+    }
+
+    /** A template of its own that reaches the round's Redis through a proxy on this port. */
+    static RedisLockTemplate through(int port) {
+        return new RedisLockTemplate(new Address(Topology.PRIVATE, port, 0).lettuce());
+    }
+
+    /** Closes the leases, and returns how many had been lost. Redis confirms each release, so it has its say too. */
+    static double closeAndCountLost(Lease... leases) throws Exception {
+        AtomicInteger lost = new AtomicInteger();
+        forEach(leases.length, i -> {
+            try {
+                leases[i].close();
+            } catch (LockLostException e) {
+                lost.incrementAndGet();
+            }
+        });
+        return lost.get();
     }
 
     /** Runs the action once for each number below {@code count}, on many threads, and returns the nanoseconds taken. */

@@ -18,8 +18,7 @@ import java.util.regex.Pattern;
 /** Starts a {@link Worker} and gives it orders. */
 final class SubjectJvm implements AutoCloseable {
 
-    /** A fixed heap that is already paged in, so that no round pays for growing it. */
-    static final List<String> FLAGS = List.of("-Xms512m", "-Xmx512m", "-XX:+AlwaysPreTouch");
+    static final int USUAL_HEAP = 512;
 
     private static final Pattern ENTRY = Pattern.compile("(\\w+)=([^,}]+)");
 
@@ -27,10 +26,10 @@ final class SubjectJvm implements AutoCloseable {
     private final PrintStream orders;
     private final BufferedReader answers;
 
-    SubjectJvm(String name, Path jdk, List<String> extraFlags) throws IOException {
+    SubjectJvm(String name, Path jdk, int heap, List<String> extraFlags) throws IOException {
         List<String> command = new ArrayList<>();
         command.add(jdk.resolve("bin/java").toString());
-        command.addAll(FLAGS);
+        command.addAll(flags(heap));
         extraFlags.forEach(flag -> command.add(flag.replace("{subject}", name)));
         command.addAll(List.of("-cp", System.getProperty("java.class.path"), Worker.class.getName()));
         process = new ProcessBuilder(command)
@@ -38,6 +37,15 @@ final class SubjectJvm implements AutoCloseable {
                 .start();
         orders = new PrintStream(process.getOutputStream(), true, UTF_8);
         answers = process.inputReader(UTF_8);
+    }
+
+    /** A fixed heap that is already paged in, so that no round pays for growing it. */
+    static List<String> flags(int megabytes) {
+        return List.of(
+                "-Xms" + megabytes + "m",
+                "-Xmx" + megabytes + "m",
+                "-XX:+AlwaysPreTouch",
+                "-XX:+ExitOnOutOfMemoryError");
     }
 
     /** @throws IOException if the round failed, after which this JVM is of no more use */

@@ -21,6 +21,11 @@ interface Workload {
         return true;
     }
 
+    /** The heap of its JVM, in megabytes. */
+    default int heap() {
+        return SubjectJvm.USUAL_HEAP;
+    }
+
     default boolean virtualThreads() {
         return false;
     }
