@@ -2,6 +2,8 @@ package io.github.redislock.reactor;
 
 import io.github.redislock.Lease;
 import io.github.redislock.RedisLock;
+import io.github.redislock.internal.MinimumHold;
+import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import org.jspecify.annotations.Nullable;
@@ -11,6 +13,7 @@ import reactor.core.publisher.Mono;
 final class Hold {
     private final CompletableFuture<@Nullable Void> work = new CompletableFuture<>();
     private final CompletableFuture<@Nullable Void> released = new CompletableFuture<>();
+    private final CompletableFuture<@Nullable Void> cancelled = new CompletableFuture<>();
     private volatile @Nullable Lease taken;
 
     /** Emits the lease from inside the callback, so that a cancellation cannot release it under synchronous work. */
@@ -19,10 +22,17 @@ final class Hold {
         return Mono.create(sink -> {
             CompletableFuture<@Nullable Void> call = lock.executeAsync(lease -> {
                 taken = lease;
+                if (lease instanceof MinimumHold minimum) {
+                    // Then no work will run, so nobody needs to be kept out.
+                    cancelled.thenRun(() -> minimum.endMinimumIn(Duration.ZERO));
+                }
                 sink.success(lease);
                 return work;
             });
-            sink.onCancel(() -> call.cancel(false));
+            sink.onCancel(() -> {
+                cancelled.complete(null);
+                call.cancel(false);
+            });
             call.whenComplete((nothing, failure) -> {
                 if (failure == null) {
                     released.complete(null);

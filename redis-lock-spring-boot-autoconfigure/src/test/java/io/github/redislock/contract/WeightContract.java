@@ -69,6 +69,17 @@ interface WeightContract {
     }
 
     @Scenario
+    default void nestedCallReentersWithNoMoreThanTheOuterWeight(Scene s) {
+        s.a.semaphore(s.name, 5).weight(2).run(outer -> {
+            s.a.semaphore(s.name, 5)
+                    .run(inner -> assertThat(s.holder().holders()).isEqualTo(2));
+            s.a.semaphore(s.name, 5)
+                    .weight(3)
+                    .run(inner -> assertThat(s.holder().holders()).isEqualTo(5));
+        });
+    }
+
+    @Scenario
     default void minimumHoldKeepsTheWholeWeight(Scene s) {
         s.a.semaphore(s.name, 3)
                 .weight(2)

@@ -1,6 +1,7 @@
 package io.github.redislock.guarantees;
 
 import static io.github.redislock.contract.Waits.PATIENCE;
+import static io.github.redislock.contract.Waits.eventually;
 import static io.github.redislock.contract.Waits.result;
 import static io.github.redislock.contract.Waits.since;
 import static io.github.redislock.contract.Waits.throughout;
@@ -16,11 +17,16 @@ import io.github.redislock.RedisLock;
 import io.github.redislock.RedisLockTemplate;
 import io.github.redislock.contract.Scenario;
 import io.github.redislock.contract.Task;
+import io.github.redislock.reactor.ReactorLocks;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Future;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import reactor.core.Disposable;
+import reactor.core.publisher.Mono;
 
 /** A lock lasts in Redis as long as its options say, however it was obtained. */
 class FullTtlTest extends OwnServer {
@@ -115,5 +121,22 @@ class FullTtlTest extends OwnServer {
             }
         }
         awaitNoKeys();
+    }
+
+    @Scenario
+    void cancelledMonoWhoseWorkNeverRanLeavesNoMinimumHold() {
+        RedisLockTemplate locks = direct();
+        Set<String> worked = ConcurrentHashMap.newKeySet();
+        for (int i = 0; i < 3000; i++) {
+            String name = NAME + i;
+            Disposable call = ReactorLocks.mono(
+                            locks.lock(name).holdAtLeast(ofMinutes(10)), lease -> Mono.just(worked.add("lock:" + name)))
+                    .subscribe();
+            for (long start = System.nanoTime(); System.nanoTime() - start < i % 100 * 5000L; ) {
+                Thread.onSpinWait();
+            }
+            call.dispose();
+        }
+        eventually(() -> assertThat((List<?>) redis.command("KEYS", "*")).allMatch(worked::contains));
     }
 }

@@ -19,7 +19,6 @@ import io.github.redislock.internal.transaction.DataAccess;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ForkJoinWorkerThread;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -152,9 +151,7 @@ final class Taking {
         if (interruptible && thread.isInterrupted()) {
             throw Failures.interrupted(missing.get(0));
         }
-        // A client that blocks a fork-join worker runs other tasks on it meanwhile.
-        CompletableFuture<Outcome> pending =
-                enqueue(missing, wantsHolder, interruptible && !(thread instanceof ForkJoinWorkerThread));
+        CompletableFuture<Outcome> pending = enqueue(missing, wantsHolder, interruptible && Futures.mayBlockInClient());
         Futures.await(pending, Clock.FOREVER, interruptible);
         if (interruptible && thread.isInterrupted()) {
             giveUp(pending.cancel(false) ? null : pending.join());

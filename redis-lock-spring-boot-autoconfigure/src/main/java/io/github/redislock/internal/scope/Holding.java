@@ -46,7 +46,7 @@ public final class Holding implements Runnable {
     }
 
     public CompletableFuture<Boolean> unpin() {
-        return leave(() -> pins--);
+        return leave(() -> pins--, false);
     }
 
     /** Hears of the tenure's loss. */
@@ -95,8 +95,8 @@ public final class Holding implements Runnable {
         unregisterIfUnowned();
     }
 
-    CompletableFuture<Boolean> leave(Use use) {
-        return leave(() -> count(use, -1));
+    CompletableFuture<Boolean> leave(Use use, boolean mayBlock) {
+        return leave(() -> count(use, -1), mayBlock);
     }
 
     synchronized void listen(ScopedLease lease) {
@@ -112,7 +112,7 @@ public final class Holding implements Runnable {
         }
     }
 
-    private CompletableFuture<Boolean> leave(Runnable uncount) {
+    private CompletableFuture<Boolean> leave(Runnable uncount, boolean mayBlock) {
         synchronized (this) {
             uncount.run();
             unregisterIfUnowned();
@@ -120,7 +120,7 @@ public final class Holding implements Runnable {
                 return KEPT;
             }
         }
-        return tenure.release(true);
+        return tenure.release(true, mayBlock);
     }
 
     private void count(Use use, int change) {

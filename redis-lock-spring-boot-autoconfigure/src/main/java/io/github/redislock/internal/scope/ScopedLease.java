@@ -244,7 +244,7 @@ public final class ScopedLease implements Lease, MinimumHold {
             return;
         }
         List<? extends Transaction> transactions = transactions();
-        Futures.await(leave(transactions), scopes.commandTimeout, false);
+        Futures.await(leave(transactions, Futures.mayBlockInClient()), scopes.commandTimeout, false);
         LockLostException loss = finishClose(workDone && transactions.isEmpty());
         if (loss != null) {
             join(transactions);
@@ -266,7 +266,7 @@ public final class ScopedLease implements Lease, MinimumHold {
         }
         List<? extends Transaction> transactions = transactions();
         join(transactions);
-        CompletableFuture<Boolean> left = leave(transactions);
+        CompletableFuture<Boolean> left = leave(transactions, false);
         scopes.clock.orElse(left, scopes.clock.now() + scopes.commandTimeout, true);
         Executor next = left.isDone() && !transactions.isEmpty() ? Runnable::run : scopes.callbacks;
         Futures.when(
@@ -297,11 +297,13 @@ public final class ScopedLease implements Lease, MinimumHold {
         return first;
     }
 
-    private CompletableFuture<Boolean> leave(List<? extends Transaction> transactions) {
+    private CompletableFuture<Boolean> leave(List<? extends Transaction> transactions, boolean mayBlock) {
         pin(transactions);
         return parts.length == 1
-                ? parts[0].leave(use)
-                : Futures.all(Arrays.stream(parts).map(part -> part.leave(use)).toList())
+                ? parts[0].leave(use, mayBlock)
+                : Futures.all(Arrays.stream(parts)
+                                .map(part -> part.leave(use, false))
+                                .toList())
                         .thenApply(done -> true);
     }
 

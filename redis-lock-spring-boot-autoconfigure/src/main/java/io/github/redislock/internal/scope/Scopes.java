@@ -134,7 +134,7 @@ public final class Scopes {
     public void retreat(@Nullable Holding[] parts, Use use) {
         for (Holding part : parts) {
             if (part != null) {
-                Futures.when(part.leave(use), (held, failure) -> {});
+                Futures.when(part.leave(use, false), (held, failure) -> {});
             }
         }
     }

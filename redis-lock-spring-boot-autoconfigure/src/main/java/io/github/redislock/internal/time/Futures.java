@@ -4,6 +4,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.CompletionStage;
+import java.util.concurrent.ForkJoinWorkerThread;
 import java.util.concurrent.locks.LockSupport;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
@@ -75,6 +76,15 @@ public final class Futures {
             thread.interrupt();
         }
         return future.isDone();
+    }
+
+    /**
+     * Whether this thread may wait inside a Redis client. An interrupt would fail the command, and a client that blocks a
+     * fork-join worker runs other tasks on it meanwhile.
+     */
+    public static boolean mayBlockInClient() {
+        Thread thread = Thread.currentThread();
+        return !thread.isInterrupted() && !(thread instanceof ForkJoinWorkerThread);
     }
 
     /** Runs a bounded wait of shutdown even on an interrupted thread, and leaves the flag as it was. */
