@@ -68,6 +68,17 @@
       <artifactId>jedis</artifactId>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>net.javacrumbs.shedlock</groupId>
+      <artifactId>shedlock-spring</artifactId>
+      <version>${shedlock.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.springframework.integration</groupId>
+      <artifactId>spring-integration-core</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>
@@ -94,7 +105,15 @@
               <goal>test</goal>
             </goals>
             <configuration>
-              <classpathDependencyExcludes>io.lettuce:lettuce-core</classpathDependencyExcludes>
+              <classpathDependencyExcludes>
+                <exclude>io.lettuce:lettuce-core</exclude>
+                <exclude>net.javacrumbs.shedlock:*</exclude>
+                <exclude>org.springframework.integration:*</exclude>
+              </classpathDependencyExcludes>
+              <excludes>
+                <exclude>**/AdaptersTest*</exclude>
+                <exclude>**/*$*</exclude>
+              </excludes>
               <systemPropertyVariables>
                 <expected.client>Jedis</expected.client>
               </systemPropertyVariables>

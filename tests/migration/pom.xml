@@ -11,7 +11,7 @@
 
   <artifactId>redis-lock-migration-tests</artifactId>
   <name>redis-lock-migration-tests</name>
-  <description>Tests of which other lock libraries can share a key with this one</description>
+  <description>Tests of the adapters, and of which other lock libraries can share a key with this one</description>
 
   <properties>
     <maven.deploy.skip>true</maven.deploy.skip>
@@ -37,7 +37,7 @@
     <dependency>
       <groupId>net.javacrumbs.shedlock</groupId>
       <artifactId>shedlock-provider-redis-spring</artifactId>
-      <version>7.10.1</version>
+      <version>${shedlock.version}</version>
       <scope>test</scope>
     </dependency>
     <dependency>
@@ -61,6 +61,12 @@
     <dependency>
       <groupId>org.redisson</groupId>
       <artifactId>redisson</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>net.javacrumbs.shedlock</groupId>
+      <artifactId>shedlock-spring</artifactId>
+      <version>${shedlock.version}</version>
       <scope>test</scope>
     </dependency>
   </dependencies>

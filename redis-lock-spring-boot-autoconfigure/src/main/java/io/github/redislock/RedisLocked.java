@@ -25,7 +25,7 @@ import org.springframework.core.annotation.AliasFor;
 @Reflective
 public @interface RedisLocked {
 
-    /** What {@link #permits} and {@link #maxAttempts} are when left out. */
+    /** What {@link #permits}, {@link #weight} and {@link #maxAttempts} are when left out. */
     int UNSET = Integer.MIN_VALUE;
 
     /** Short for {@link #name}. */
@@ -79,6 +79,12 @@ public @interface RedisLocked {
     /** Takes one of this many permits of a {@linkplain RedisLockOperations#semaphore semaphore}. */
     int permits() default UNSET;
 
+    /** How many of the {@link #permits} the call takes, all or none. */
+    int weight() default UNSET;
+
+    /** Leaves out the {@link LockNameMapper}, for work that all tenants share. Always so with {@link #oncePerTick}. */
+    boolean unmapped() default false;
+
     /** See {@link RedisLock#keyPrefix}. */
     String[] keyPrefix() default {};
 
@@ -111,6 +117,9 @@ public @interface RedisLocked {
 
     /** See {@link RedisLock#holdUntilCommit}. */
     boolean[] holdUntilCommit() default {};
+
+    /** See {@link RedisLock#currentReads}. */
+    boolean currentReads() default false;
 
     /** See {@link RedisLock#interruptOnLoss}. */
     boolean[] interruptOnLoss() default {};

@@ -45,7 +45,12 @@ class ArchitectureTest {
         "io.netty.., internal.link.lettuce internal.link.blocking internal.link.driver",
         "redis.clients.., internal.link.blocking internal.link.driver",
         "org.redisson.., internal.link.blocking internal.link.driver",
-        "reactor.., reactor internal.aop",
+        "reactor.., reactor internal.aop internal.web",
+        "net.javacrumbs.shedlock.., shedlock",
+        "org.springframework.integration.., integration",
+        "org.springframework.cache.., cache",
+        "org.springframework.web.., internal.web",
+        "jakarta.servlet.., internal.web",
         "org.hibernate.., internal.jpa",
         "org.mybatis.., internal.mybatis",
         "org.springframework.jdbc.., internal.jdbc internal.guard",
@@ -69,6 +74,17 @@ class ArchitectureTest {
     }
 
     @Test
+    void anIntegrationKnowsNoStageOfTheEngine() {
+        noClasses()
+                .that()
+                .resideInAnyPackage(ROOT + ".cache", ROOT + ".integration", ROOT + ".leader", ROOT + ".shedlock")
+                .should()
+                .dependOnClassesThat()
+                .resideInAPackage(ROOT + ".internal.*..")
+                .check(LIBRARY);
+    }
+
+    @Test
     void thePublicSurfaceGrowsOnlyOnPurpose() {
         assertThat(LIBRARY.stream()
                         .filter(type ->
@@ -77,6 +93,10 @@ class ArchitectureTest {
                         .map(JavaClass::getSimpleName))
                 .containsExactlyInAnyOrder(
                         "Candidacy",
+                        "IntegrationLockRegistry",
+                        "LeaderDeposedEvent",
+                        "LeaderElectedEvent",
+                        "LeaderElection",
                         "LeaderListener",
                         "Lease",
                         "LockAction",
@@ -88,6 +108,7 @@ class ArchitectureTest {
                         "LockLostAfterWorkException",
                         "LockNameMapper",
                         "LockUnavailableException",
+                        "LockingCacheManager",
                         "ReactorLocks",
                         "RedisLock",
                         "RedisLockConnectionFactory",
@@ -97,6 +118,7 @@ class ArchitectureTest {
                         "RedisLockTemplate",
                         "RedisLockTransactionListener",
                         "RedisLocked",
-                        "ReplicaAck");
+                        "ReplicaAck",
+                        "ShedLockProvider");
     }
 }

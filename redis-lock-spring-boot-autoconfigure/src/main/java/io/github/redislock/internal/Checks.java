@@ -8,8 +8,10 @@ import org.jspecify.annotations.Nullable;
 /** The limits on what users pass in. Each failure is an {@link IllegalArgumentException} that begins with {@code what}. */
 public final class Checks {
     private static final int MAX_NAME_BYTES = 4096;
-    private static final Duration MIN_TTL = Duration.ofMillis(100);
     private static final Duration MILLISECOND = Duration.ofMillis(1);
+
+    /** The shortest ttl. */
+    public static final Duration MIN_TTL = Duration.ofMillis(100);
 
     /** The longest duration that an option takes. */
     public static final Duration TEN_YEARS = Duration.ofDays(3653);

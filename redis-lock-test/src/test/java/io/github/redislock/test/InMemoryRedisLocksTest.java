@@ -70,6 +70,20 @@ class InMemoryRedisLocksTest {
     }
 
     @Test
+    void playsAPlainOrAMappedName() {
+        locks.setNameMapper(name -> "acme:" + name);
+
+        locks.holdElsewhere("a");
+        locks.holdElsewhere("acme:b");
+
+        assertThat(locks.tryAcquire("a")).isEmpty();
+        assertThat(locks.lock("a").unmapped().tryAcquire()).isEmpty();
+        assertThat(locks.tryAcquire("b")).isEmpty();
+        locks.releaseElsewhere("a");
+        assertThat(locks.tryAcquire("a")).isPresent();
+    }
+
+    @Test
     void playsLost() {
         CompletableFuture<Boolean> told = new CompletableFuture<>();
         Lease lease = locks.acquire("a");

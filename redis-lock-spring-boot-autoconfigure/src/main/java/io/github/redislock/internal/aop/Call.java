@@ -16,6 +16,11 @@ interface Call {
     @Nullable
     Object make(ProxyMethodInvocation invocation, Function<Object, Attempt> attempts) throws Throwable;
 
+    /** Whether the lock is taken after the call has returned, perhaps on another thread. */
+    default boolean takesTheLockLater() {
+        return false;
+    }
+
     /** A method that {@code skips} needs a result that can be empty. */
     static Call of(Declaration declaration, boolean skips) {
         ResolvableType resultType = declaration.resultType();

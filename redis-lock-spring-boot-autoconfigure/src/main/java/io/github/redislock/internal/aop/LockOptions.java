@@ -4,6 +4,7 @@ import io.github.redislock.RedisLock;
 import io.github.redislock.RedisLocked;
 import io.github.redislock.internal.Checks;
 import io.github.redislock.internal.Durations;
+import io.github.redislock.internal.store.Mode;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -47,6 +48,15 @@ final class LockOptions {
         keyPrefix = single("keyPrefix", locked.keyPrefix())
                 .map(prefix -> Checks.keyPart("keyPrefix", properties.resolveRequiredPlaceholders(prefix)));
         add(keyPrefix, RedisLock::keyPrefix);
+        if (locked.weight() != RedisLocked.UNSET) {
+            add(Optional.of(weight(locked)), RedisLock::weight);
+        }
+        if (locked.unmapped() || locked.oncePerTick()) {
+            steps.add(RedisLock::unmapped);
+        }
+        if (locked.currentReads()) {
+            steps.add(lock -> lock.currentReads(true));
+        }
         if (locked.fenced()) {
             steps.add(RedisLock::fenced);
         }
@@ -65,6 +75,8 @@ final class LockOptions {
         return keyPrefix
                 .map(lock::keyPrefix)
                 .orElse(lock)
+                .unmapped()
+                .currentReads(true)
                 .holdAtLeast(tick.memory())
                 .autoRenew(true)
                 .holdAtMost(Checks.TEN_YEARS);
@@ -78,6 +90,13 @@ final class LockOptions {
         return Optional.of(properties.resolveRequiredPlaceholders(text))
                 .filter(resolved -> !resolved.isEmpty())
                 .map(resolved -> range.apply(attribute, Durations.parse(attribute, resolved)));
+    }
+
+    private static int weight(RedisLocked locked) {
+        if (locked.permits() == RedisLocked.UNSET) {
+            throw new IllegalArgumentException("weight needs permits");
+        }
+        return new Mode(locked.permits()).withWeight(locked.weight()).weight();
     }
 
     private static Optional<Boolean> flag(String attribute, boolean[] values) {

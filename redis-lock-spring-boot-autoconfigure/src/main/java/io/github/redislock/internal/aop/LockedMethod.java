@@ -3,6 +3,7 @@ package io.github.redislock.internal.aop;
 import io.github.redislock.RedisLock;
 import io.github.redislock.RedisLockOperations;
 import io.github.redislock.RedisLocked;
+import io.github.redislock.internal.front.TransactionalLock;
 import java.util.List;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -61,8 +62,8 @@ record LockedMethod(
                 return null;
             }
             if (ticks == null) {
-                List<RedisLock> only = List.of(options.applyTo(choice.choose(locks, arguments)));
-                return () -> only;
+                RedisLock lock = options.applyTo(choice.choose(locks, arguments));
+                return call.takesTheLockLater() ? mappedNow(lock) : () -> List.of(lock);
             }
             String name = choice.wholeName(arguments);
             RedisLock run = options.applyTo(locks.lock(name)).holdAtLeast(ticks.spacing());
@@ -70,7 +71,23 @@ record LockedMethod(
                     .map(tick -> List.of(options.applyToTick(locks.lock(name + ":tick:" + tick.number()), tick), run))
                     .orElse(List.of(run));
         } catch (IllegalArgumentException e) {
-            throw new IllegalArgumentException(declaration + ": " + e.getMessage(), e);
+            // In place of the exception and not around it, because logs and test reports show the deepest cause.
+            IllegalArgumentException named =
+                    new IllegalArgumentException(declaration + ": " + e.getMessage(), e.getCause());
+            named.setStackTrace(e.getStackTrace());
+            throw named;
+        }
+    }
+
+    /** The subscription may come on a thread that has no tenant. The mapper's failure is kept for the subscriber. */
+    private static Supplier<List<RedisLock>> mappedNow(RedisLock lock) {
+        try {
+            RedisLock mapped = lock instanceof TransactionalLock own ? own.withMappedNames() : lock;
+            return () -> List.of(mapped);
+        } catch (RuntimeException e) {
+            return () -> {
+                throw e;
+            };
         }
     }
 }

@@ -56,6 +56,11 @@ record ReactiveCall(
                 many ? null : unfinished);
     }
 
+    @Override
+    public boolean takesTheLockLater() {
+        return true;
+    }
+
     /** A retry subscribes again with the same context. Spring's scheduler gives each tick a new one. */
     @Override
     public Object make(ProxyMethodInvocation invocation, Function<Object, Attempt> attempts) {

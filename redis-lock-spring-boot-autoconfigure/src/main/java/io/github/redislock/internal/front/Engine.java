@@ -11,6 +11,7 @@ import io.github.redislock.internal.store.LockStore;
 import io.github.redislock.internal.time.Clock;
 import io.github.redislock.internal.time.Futures;
 import io.github.redislock.internal.transaction.SpringTransaction;
+import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.CancellationException;
@@ -52,6 +53,12 @@ public final class Engine implements AutoCloseable {
     private volatile long grace;
 
     public Engine(LockStore store, Clock clock, RedisLockSettings settings) {
+        this(store, clock, settings, SpringTransaction::aroundCaller);
+    }
+
+    /** The test double leaves the transaction of a test out of {@code transactions}. */
+    public Engine(
+            LockStore store, Clock clock, RedisLockSettings settings, Supplier<List<SpringTransaction>> transactions) {
         this.settings = settings;
         this.store = store;
         this.clock = clock;
@@ -61,7 +68,7 @@ public final class Engine implements AutoCloseable {
         this.shutdownTimeout = Clock.nanos(settings.shutdownTimeout());
         this.grace = shutdownTimeout;
         this.queues = new Queues(store, clock, settings);
-        this.scopes = new Scopes(clock, commandTimeout, SpringTransaction::aroundCaller, callbacks, lossCallbacks);
+        this.scopes = new Scopes(clock, commandTimeout, transactions::get, callbacks, lossCallbacks);
         this.monitor = new EngineMonitor(queues, clock);
     }
 

@@ -39,6 +39,7 @@ public final class SpringTransaction implements Transaction, TransactionSynchron
         ENDING
     }
 
+    private final @Nullable String name = TransactionSynchronizationManager.getCurrentTransactionName();
     private final boolean readOnly = TransactionSynchronizationManager.isCurrentTransactionReadOnly();
     private final List<Object> resources = new ArrayList<>(2);
     private final Set<ScopedLease> watched = new HashSet<>();
@@ -110,6 +111,10 @@ public final class SpringTransaction implements Transaction, TransactionSynchron
     /** The guards of all this thread's transactions, suspended ones included. */
     public static Stream<TransactionGuard> openGuards() {
         return OPEN.get().stream().map(transaction -> transaction.guard).filter(Objects::nonNull);
+    }
+
+    public @Nullable String name() {
+        return name;
     }
 
     public void guardWith(TransactionGuard guard) {

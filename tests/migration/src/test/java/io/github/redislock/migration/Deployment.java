@@ -15,6 +15,8 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
+import org.awaitility.Awaitility;
+import org.awaitility.core.ConditionFactory;
 import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactory;
 
 /** One Redis, shared by instances that run the old lock and instances that run this one. */
@@ -31,6 +33,11 @@ final class Deployment implements AutoCloseable {
 
     Deployment() {
         factory.start();
+    }
+
+    /** The renewal timers of lock4j outlive their test and throw, which Awaitility would report as this test's failure. */
+    static ConditionFactory await() {
+        return Awaitility.await().dontCatchUncaughtExceptions().atMost(Duration.ofSeconds(30));
     }
 
     RedisLockTemplate locks(String keyPrefix) {

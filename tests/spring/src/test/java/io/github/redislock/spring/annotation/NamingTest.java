@@ -93,7 +93,8 @@ class NamingTest {
     void aBadPartFailsBeforeTheBody(Object id, String reason) {
         assertThatIllegalArgumentException()
                 .isThrownBy(() -> names.one(id, this::never))
-                .withMessageContainingAll("Names.one(", reason);
+                .withMessageContainingAll("Names.one(", reason)
+                .withNoCause();
     }
 
     @Test

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.github.redislock.Lease;
 import io.github.redislock.LockBusyException;
-import io.github.redislock.LockLostException;
+import io.github.redislock.LockLostAfterWorkException;
 import io.github.redislock.RedisLocked;
 import io.github.redislock.spring.TestRedis;
 import java.util.List;
@@ -95,7 +95,7 @@ class RetryTest {
     @ParameterizedTest
     @ValueSource(classes = {WithSpring.class, WithSpringRetry.class})
     void aPolicyCanLeaveOutALossAfterTheWork(Class<? extends Jobs> type) {
-        assertThatThrownBy(() -> context.getBean(type).charge(7)).isInstanceOf(LockLostException.class);
+        assertThatThrownBy(() -> context.getBean(type).charge(7)).isInstanceOf(LockLostAfterWorkException.class);
 
         assertThat(tries).hasValue(1);
     }
@@ -149,7 +149,7 @@ class RetryTest {
         }
 
         @Override
-        @Retryable(excludes = LockLostException.class)
+        @Retryable(excludes = LockLostAfterWorkException.class)
         @RedisLocked(name = "order", key = "#id")
         public void charge(long id) {
             chargeAndLoseTheLock(id);
@@ -165,7 +165,7 @@ class RetryTest {
         }
 
         @Override
-        @org.springframework.retry.annotation.Retryable(noRetryFor = LockLostException.class)
+        @org.springframework.retry.annotation.Retryable(noRetryFor = LockLostAfterWorkException.class)
         @RedisLocked(name = "order", key = "#id")
         public void charge(long id) {
             chargeAndLoseTheLock(id);

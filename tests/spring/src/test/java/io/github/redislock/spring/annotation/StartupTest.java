@@ -32,6 +32,7 @@ import org.springframework.context.annotation.Bean;
 import org.springframework.core.NestedExceptionUtils;
 import org.springframework.core.Ordered;
 import org.springframework.http.ResponseEntity;
+import org.springframework.scheduling.annotation.Scheduled;
 import org.springframework.web.context.request.async.DeferredResult;
 import reactor.core.publisher.ConnectableFlux;
 import reactor.core.publisher.Flux;
@@ -147,6 +148,62 @@ class StartupTest {
                 arguments("fenced and read or permits cannot", new Object() {
                     @RedisLocked(name = "a", permits = 2, fenced = true)
                     void work() {}
+                }),
+                arguments("weight needs permits", new Object() {
+                    @RedisLocked(name = "a", weight = 2)
+                    void work() {}
+                }),
+                arguments("weight", new Object() {
+                    @RedisLocked(name = "a", permits = 2, weight = 3)
+                    void work() {}
+                }),
+                arguments("oncePerTick needs @Scheduled", new Object() {
+                    @RedisLocked(name = "a", oncePerTick = true)
+                    void work() {}
+                }),
+                arguments("a schedule that repeats", new Object() {
+                    @Scheduled(initialDelay = 5)
+                    @RedisLocked(name = "a", oncePerTick = true)
+                    void work() {}
+                }),
+                arguments("cannot combine", new Object() {
+                    @Scheduled(fixedRate = 5)
+                    @Scheduled(cron = "@daily")
+                    @RedisLocked(name = "a", oncePerTick = true)
+                    void work() {}
+                }),
+                arguments("oncePerTick and holdAtLeast", new Object() {
+                    @Scheduled(cron = "@daily")
+                    @RedisLocked(name = "a", oncePerTick = true, holdAtLeast = "1m")
+                    void work() {}
+                }),
+                arguments("oncePerTick and read", new Object() {
+                    @Scheduled(cron = "@daily")
+                    @RedisLocked(name = "a", oncePerTick = true, permits = 2)
+                    void work() {}
+                }),
+                arguments("fallback 'other' is not a method", new Object() {
+                    @RedisLocked(name = "a", fallback = "other")
+                    void work(long id) {}
+
+                    void other(String id) {}
+                }),
+                arguments("fallback 'other' returns", new Object() {
+                    @RedisLocked(name = "a", fallback = "other")
+                    List<String> work() {
+                        return null;
+                    }
+
+                    List<Long> other() {
+                        return null;
+                    }
+                }),
+                arguments("must not have @RedisLocked", new Object() {
+                    @RedisLocked(name = "a", fallback = "other")
+                    void work() {}
+
+                    @RedisLocked("b")
+                    void other() {}
                 }),
                 arguments("only one would apply", new Object() {
                     @Nightly

@@ -2,11 +2,8 @@ package io.github.redislock.spring.manual;
 
 import static io.github.redislock.spring.TestRedis.PATIENCE;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.springframework.test.web.servlet.request.MockMvcRequestBuilders.post;
-import static org.springframework.test.web.servlet.result.MockMvcResultMatchers.status;
 
 import io.github.redislock.Lease;
-import io.github.redislock.LockBusyException;
 import io.github.redislock.RedisLockConnectionFactory;
 import io.github.redislock.RedisLockOperations;
 import io.github.redislock.RedisLocked;
@@ -16,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.BooleanSupplier;
 import java.util.function.IntConsumer;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
@@ -26,17 +24,12 @@ import org.springframework.context.ApplicationContext;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.Bean;
 import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactory;
-import org.springframework.http.HttpStatus;
 import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.scheduling.annotation.Scheduled;
 import org.springframework.test.web.reactive.server.WebTestClient;
-import org.springframework.test.web.servlet.MockMvc;
-import org.springframework.test.web.servlet.setup.MockMvcBuilders;
 import org.springframework.transaction.annotation.Transactional;
-import org.springframework.web.bind.annotation.ExceptionHandler;
 import org.springframework.web.bind.annotation.PathVariable;
 import org.springframework.web.bind.annotation.PostMapping;
-import org.springframework.web.bind.annotation.ResponseStatus;
 import org.springframework.web.bind.annotation.RestController;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
@@ -55,7 +48,7 @@ class RecipesTest {
 
     @BeforeAll
     static void start() {
-        context = redis.boot(Recipes.class, CartController.class, StockController.class);
+        context = redis.boot(Recipes.class, StockController.class);
         recipes = context.getBean(Recipes.class);
     }
 
@@ -86,21 +79,11 @@ class RecipesTest {
     @Test
     void aScheduledJob() {
         recipes.sendInvoices();
-        recipes.sendInvoices();
 
-        assertThat(work).containsExactly(List.of("lock:job:invoices"));
-    }
-
-    @Test
-    void aDuplicateSubmitGuard() throws Exception {
-        MockMvc web = MockMvcBuilders.standaloneSetup(context.getBean(CartController.class))
-                .build();
-
-        web.perform(post("/carts/1/checkout")).andExpect(status().isOk());
-        web.perform(post("/carts/1/checkout")).andExpect(status().isConflict());
-        web.perform(post("/carts/2/checkout")).andExpect(status().isOk());
-
-        assertThat(work).hasSize(2);
+        assertThat(work)
+                .singleElement()
+                .satisfies(keys -> assertThat(keys).hasSize(2).contains("lock:job:invoices"));
+        assertThat(redis.keys("*")).singleElement().asString().matches("lock:job:invoices:tick:\\d+");
     }
 
     @Test
@@ -114,6 +97,18 @@ class RecipesTest {
         assertThat(recipes.export(2)).isEmpty();
 
         others.forEach(Lease::close);
+    }
+
+    @Test
+    void severalPermitsAtOnce() {
+        try (Lease one = redis.rival().semaphore("exports", 3).acquire()) {
+            assertThat(recipes.exportAll(() ->
+                            redis.rival().semaphore("exports", 3).tryAcquire().isPresent()))
+                    .contains(false);
+            try (Lease two = redis.rival().semaphore("exports", 3).acquire()) {
+                assertThat(recipes.exportAll(() -> true)).isEmpty();
+            }
+        }
     }
 
     @Test
@@ -167,10 +162,6 @@ class RecipesTest {
             doWork("sent");
         }
 
-        void placeFor(long cartId) {
-            doWork("placed " + cartId);
-        }
-
         String render(long id) {
             return doWork("report " + id);
         }
@@ -205,7 +196,7 @@ class RecipesTest {
         }
 
         @Scheduled(cron = "0 */10 * * * *")
-        @RedisLocked(name = "job:invoices", skipWhenBusy = true, holdAtLeast = "1m", holdAtMost = "9m")
+        @RedisLocked(name = "job:invoices", oncePerTick = true)
         public void sendInvoices() {
             invoices.sendDue();
         }
@@ -213,6 +204,11 @@ class RecipesTest {
         @RedisLocked(name = "exports", permits = 3, skipWhenBusy = true)
         public Optional<String> export(long id) {
             return Optional.of(reports.render(id));
+        }
+
+        @RedisLocked(name = "exports", permits = 3, weight = 2, skipWhenBusy = true)
+        public Optional<Boolean> exportAll(BooleanSupplier work) {
+            return Optional.of(work.getAsBoolean());
         }
 
         long balance(long id) {
@@ -227,21 +223,6 @@ class RecipesTest {
                     .params(balance, id)
                     .update();
         }
-    }
-
-    @RestController
-    static class CartController {
-        private final Services orders = new Services();
-
-        @PostMapping("/carts/{cartId}/checkout")
-        @RedisLocked(name = "checkout", key = "#cartId", holdAtLeast = "10s")
-        public void checkout(@PathVariable long cartId) {
-            orders.placeFor(cartId);
-        }
-
-        @ExceptionHandler(LockBusyException.class)
-        @ResponseStatus(HttpStatus.CONFLICT)
-        public void alreadySubmitted() {}
     }
 
     @RestController

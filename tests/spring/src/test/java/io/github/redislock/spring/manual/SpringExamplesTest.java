@@ -3,7 +3,6 @@ package io.github.redislock.spring.manual;
 import static io.github.redislock.spring.TestRedis.PATIENCE;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.github.redislock.Lease;
 import io.github.redislock.RedisLockOperations;
 import io.github.redislock.RedisLockTemplate;
 import io.github.redislock.RedisLocked;
@@ -99,7 +98,7 @@ class SpringExamplesTest {
 
         @RedisLocked(name = "item", key = "#id", fenced = true)
         public long publish(long id) {
-            long token = locks.execute("item:" + id, Lease::fencingToken);
+            long token = locks.currentLease("item:" + id).orElseThrow().fencingToken();
             return token;
         }
     }

@@ -60,7 +60,10 @@ class LockNameMapperTest {
                         .join())
                 .isEqualTo(expected);
         assertThat(accounts.blocking("a")).isEqualTo(expected);
-        assertThat(accounts.reactive("a").block()).isEqualTo(expected);
+        assertThat(accounts.reactive("a")
+                        .subscribeOn(Schedulers.boundedElastic())
+                        .block())
+                .isEqualTo(expected);
         assertThat(ReactorLocks.mono(lock, lease -> Mono.just(held()))
                         .subscribeOn(Schedulers.parallel())
                         .block())

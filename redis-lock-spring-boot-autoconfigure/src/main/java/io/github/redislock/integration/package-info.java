@@ -1,0 +1,5 @@
+/** Gives these locks to Spring Integration. Needs {@code spring-integration-core}. */
+@NullMarked
+package io.github.redislock.integration;
+
+import org.jspecify.annotations.NullMarked;
