@@ -2,15 +2,14 @@ package io.github.redislock;
 
 import io.github.redislock.internal.Checks;
 import io.github.redislock.internal.front.Engine;
-import io.github.redislock.internal.link.Link;
-import io.github.redislock.internal.link.blocking.BlockingLink;
-import io.github.redislock.internal.link.lettuce.LettuceLink;
+import io.github.redislock.internal.link.RedisLink;
 import io.github.redislock.internal.monitor.Monitor;
 import io.github.redislock.internal.store.RedisStore;
 import io.github.redislock.internal.time.SystemClock;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.context.SmartLifecycle;
 import org.springframework.data.redis.connection.RedisConnectionFactory;
@@ -18,14 +17,15 @@ import org.springframework.data.redis.connection.RedisConnectionFactory;
 /**
  * Distributed locks on the Redis that a connection factory points to. Use one for each application.
  *
- * <p>It connects in the background, so it can be created while Redis is down. As a bean it stops after web, messaging and
+ * <p>It connects in the background when it is started or first used, so it can be created while Redis is down. As a bean it stops after web, messaging and
  * scheduled work: waiters fail, and holders get the shutdown timeout. Outside a Spring context, call {@link #close()}.
  */
 @SuppressWarnings("InvalidBlockTag") // Error Prone does not know Javadoc's @hidden.
 public class RedisLockTemplate implements RedisLockOperations, SmartLifecycle, AutoCloseable {
     private final Engine engine;
     private final RedisLockOperations operations;
-    private volatile boolean running = true;
+    private final @Nullable RedisLink link;
+    private volatile State state = State.NEW;
 
     /** Creates a template with the default settings. */
     public RedisLockTemplate(RedisConnectionFactory connectionFactory) {
@@ -34,14 +34,15 @@ public class RedisLockTemplate implements RedisLockOperations, SmartLifecycle, A
 
     /** Creates a template with these settings. The factory stays the caller's to start and to destroy. */
     public RedisLockTemplate(RedisConnectionFactory connectionFactory, RedisLockSettings settings) {
-        this(new Engine(
-                new RedisStore(
-                        link(
-                                Checks.given("The connection factory", connectionFactory),
-                                Checks.given("The settings", settings)),
-                        settings.keyPrefix()),
-                new SystemClock(),
-                settings));
+        this(
+                new RedisLink(
+                        Checks.given("The connection factory", connectionFactory),
+                        Checks.given("The settings", settings)),
+                settings);
+    }
+
+    private RedisLockTemplate(RedisLink link, RedisLockSettings settings) {
+        this(new Engine(new RedisStore(link, settings.keyPrefix()), new SystemClock(), settings), link);
     }
 
     /**
@@ -50,16 +51,13 @@ public class RedisLockTemplate implements RedisLockOperations, SmartLifecycle, A
      * @hidden
      */
     protected RedisLockTemplate(Engine engine) {
-        this.engine = engine;
-        this.operations = engine.operations();
+        this(engine, null);
     }
 
-    private static Link link(RedisConnectionFactory factory, RedisLockSettings settings) {
-        // By name, as Lettuce may be absent. A subclass may connect elsewhere than its configuration says.
-        boolean plainLettuce = factory.getClass()
-                .getName()
-                .equals("org.springframework.data.redis.connection.lettuce.LettuceConnectionFactory");
-        return plainLettuce ? new LettuceLink(factory, settings) : new BlockingLink(factory, settings);
+    private RedisLockTemplate(Engine engine, @Nullable RedisLink link) {
+        this.link = link;
+        this.engine = engine;
+        this.operations = engine.operations();
     }
 
     /** Maps every lock name from now on. A template that is a bean gets the application's mapper bean. */
@@ -129,7 +127,10 @@ public class RedisLockTemplate implements RedisLockOperations, SmartLifecycle, A
 
     @Override
     public void start() {
-        running = true;
+        state = State.STARTED;
+        if (link != null) {
+            link.start();
+        }
         engine.start();
     }
 
@@ -139,13 +140,17 @@ public class RedisLockTemplate implements RedisLockOperations, SmartLifecycle, A
      */
     @Override
     public void stop() {
-        running = false;
+        state = State.STOPPED;
         engine.stop();
+        if (link != null) {
+            link.stop();
+        }
     }
 
+    /** True once it has been started or has taken a lock, until it is stopped. */
     @Override
     public boolean isRunning() {
-        return running;
+        return state == State.STARTED || (state == State.NEW && (link == null || link.isOpen()));
     }
 
     /** Just above the connection factories, and below everything that might still be using a lock. */
@@ -157,7 +162,13 @@ public class RedisLockTemplate implements RedisLockOperations, SmartLifecycle, A
     /** Stops, and ends the template's threads and connections. A lock whose work still runs is lost, and left to expire. */
     @Override
     public void close() {
-        running = false;
+        state = State.STOPPED;
         engine.close();
+    }
+
+    private enum State {
+        NEW,
+        STARTED,
+        STOPPED
     }
 }

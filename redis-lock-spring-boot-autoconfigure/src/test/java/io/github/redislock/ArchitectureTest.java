@@ -41,11 +41,11 @@ class ArchitectureTest {
 
     @ParameterizedTest
     @CsvSource({
-        "io.lettuce.., internal.link.lettuce internal.link.blocking internal.link.driver",
-        "io.netty.., internal.link.lettuce internal.link.blocking internal.link.driver",
-        "redis.clients.., internal.link.blocking internal.link.driver",
-        "org.redisson.., internal.link.blocking internal.link.driver",
-        "reactor.., reactor internal.aop internal.web",
+        "io.lettuce.., internal.link.driver",
+        "io.netty.., internal.link.driver",
+        "redis.clients.., internal.link.driver",
+        "org.redisson.., internal.link.driver",
+        "reactor.., reactor internal.aop internal.web internal.link.driver",
         "net.javacrumbs.shedlock.., shedlock",
         "org.springframework.integration.., integration",
         "org.springframework.cache.., cache",

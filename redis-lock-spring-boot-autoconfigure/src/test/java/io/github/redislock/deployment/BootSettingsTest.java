@@ -2,6 +2,7 @@ package io.github.redislock.deployment;
 
 import static io.github.redislock.fixtures.RedisServer.HOST;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.github.redislock.RedisLockTemplate;
 import io.github.redislock.fixtures.RedisCluster;
@@ -73,6 +74,21 @@ class BootSettingsTest extends Deployment {
                 "password=secret",
                 "lettuce.read-from=replica-preferred");
         cluster.nodes().forEach(node -> assertThat(LeastAcl.refusals(node)).isEmpty());
+    }
+
+    @Test
+    void staticMasterReplicaWithTheLeastAcl() {
+        assumeTrue(clientType.equals("lettuce"), "Jedis has no such configuration");
+        RedisServer primary = LeastAcl.apply(managed(RedisServer.start()));
+        RedisServer replica = LeastAcl.apply(managed(RedisServer.startReplicaOf(primary.port())));
+
+        assertLocksAt(
+                primary,
+                0,
+                "masterreplica.nodes=" + replica.address() + "," + primary.address(),
+                "username=locks",
+                "password=secret");
+        assertThat(LeastAcl.refusals(primary)).isEmpty();
     }
 
     private void assertLocksAt(RedisServer server, int database, String... properties) {

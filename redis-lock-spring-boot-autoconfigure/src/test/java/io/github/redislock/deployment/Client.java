@@ -29,6 +29,11 @@ public enum Client {
     /** Offers Spring Data's interfaces and nothing beneath them. */
     UNKNOWN;
 
+    /** Whether the link opens its sockets without any connection of the application's. */
+    boolean hasOwnHandshake() {
+        return this == LETTUCE || this == JEDIS;
+    }
+
     public RedisConnectionFactory to(int port) {
         return to(new RedisStandaloneConfiguration(RedisServer.HOST, port));
     }

@@ -20,12 +20,12 @@ abstract class Deployment {
     @AutoClose
     private final Resources resources = new Resources();
 
-    final <T> T managed(T resource) {
+    public final <T> T managed(T resource) {
         return resources.add(resource);
     }
 
     /** A template with default settings that has taken a lock once. */
-    final RedisLockTemplate connected(RedisConnectionFactory factory) {
+    public final RedisLockTemplate connected(RedisConnectionFactory factory) {
         return connected(factory, RedisLockSettings.builder());
     }
 
@@ -35,7 +35,7 @@ abstract class Deployment {
         return locks;
     }
 
-    final RedisLockTemplate template(RedisConnectionFactory factory, RedisLockSettings.Builder settings) {
+    public final RedisLockTemplate template(RedisConnectionFactory factory, RedisLockSettings.Builder settings) {
         // A failed test leaves leases open.
         return managed(new RedisLockTemplate(
                 factory, settings.shutdownTimeout(Duration.ZERO).build()));

@@ -95,7 +95,11 @@ class RestrictedServerTest {
                             "name",
                             lease ->
                                     assertThat(bare.command("GET", "lock:name")).isNotNull());
-            eventually(() -> assertThat(warnings()).singleElement().asString().contains("refuses INFO"));
+
+            eventually(() -> assertThat(warnings())
+                    .satisfiesExactly(
+                            info -> assertThat(info).contains("refuses INFO"),
+                            wait -> assertThat(wait).contains("refuses WAIT")));
         }
 
         @Test

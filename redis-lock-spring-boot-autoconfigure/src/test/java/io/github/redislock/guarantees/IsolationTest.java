@@ -12,6 +12,7 @@ import static java.time.Duration.ofSeconds;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.github.redislock.Lease;
 import io.github.redislock.LockBusyException;
@@ -19,6 +20,7 @@ import io.github.redislock.LockLostException;
 import io.github.redislock.RedisLockTemplate;
 import io.github.redislock.autoconfigure.Applications;
 import io.github.redislock.contract.Scenario;
+import io.github.redislock.deployment.Client;
 import io.lettuce.core.api.async.RedisAsyncCommands;
 import java.time.Duration;
 import java.util.List;
@@ -30,7 +32,7 @@ import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
-import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactory;
+import org.springframework.data.redis.connection.RedisConnectionFactory;
 import org.springframework.data.redis.core.RedisCallback;
 import org.springframework.data.redis.core.RedisConnectionUtils;
 import org.springframework.data.redis.core.RedisOperations;
@@ -43,7 +45,7 @@ import org.springframework.data.redis.serializer.StringRedisSerializer;
 /** What the application does with its connection factory does not reach the lock, nor the other way round. */
 class IsolationTest extends OwnServer {
 
-    private final LettuceConnectionFactory factory = factory(redis.port());
+    private final RedisConnectionFactory factory = factory(redis.port());
     private final RedisLockTemplate locks =
             warm(resources.add(new RedisLockTemplate(factory, settings().build())));
     private final StringRedisTemplate application = new StringRedisTemplate(factory);
@@ -79,6 +81,7 @@ class IsolationTest extends OwnServer {
     @Scenario
     @SuppressWarnings("unchecked")
     void slowCommandOnTheApplicationsSharedConnectionDelaysNoLock() {
+        assumeTrue(client() == Client.LETTUCE, "Jedis shares no connection");
         var shared =
                 (RedisAsyncCommands<byte[], byte[]>) factory.getConnection().getNativeConnection();
         Future<?> blocked = shared.blpop(0, "never".getBytes(UTF_8));

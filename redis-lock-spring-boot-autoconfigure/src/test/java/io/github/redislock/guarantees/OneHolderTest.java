@@ -86,6 +86,8 @@ class OneHolderTest extends OwnServer {
         Future<Lease> waiter = late.lock(NAME).waitUpTo(PATIENCE).acquireAsync();
         awaitQueued(locks, 1);
         link.freeze();
+        // A waiter that has only just shown itself alive would get the full ttl.
+        Thread.sleep(200);
         first.close();
         try (Lease second = locks.acquire(NAME)) {
             link.resume();

@@ -8,13 +8,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.github.redislock.RedisLockSettings;
 import io.github.redislock.RedisLockTemplate;
 import io.github.redislock.contract.Resources;
+import io.github.redislock.deployment.Client;
 import io.github.redislock.fixtures.Proxy;
 import io.github.redislock.fixtures.RedisServer;
 import java.time.Duration;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
-import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactory;
+import org.springframework.data.redis.connection.RedisConnectionFactory;
 
 /** A Redis for each test, which it may break, and instances that reach it directly or over a faulty link. */
 abstract class OwnServer {
@@ -60,8 +61,12 @@ abstract class OwnServer {
         return resources.add(new RedisLockTemplate(factory(port), settings.build()));
     }
 
-    final LettuceConnectionFactory factory(int port) {
-        return resources.add(new LettuceConnectionFactory(RedisServer.HOST, port));
+    final RedisConnectionFactory factory(int port) {
+        return resources.add(client().to(port));
+    }
+
+    final Client client() {
+        return this instanceof OnJedis ? Client.JEDIS : Client.LETTUCE;
     }
 
     static RedisLockTemplate warm(RedisLockTemplate locks) {
@@ -102,4 +107,7 @@ abstract class OwnServer {
     final long scriptCalls() {
         return calls("evalsha", "eval");
     }
+
+    /** Marks a subclass whose instances use Jedis. */
+    interface OnJedis {}
 }

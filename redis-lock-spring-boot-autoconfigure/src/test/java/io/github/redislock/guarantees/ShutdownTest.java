@@ -23,7 +23,6 @@ import io.github.redislock.RedisLockTemplate;
 import io.github.redislock.contract.Candidate;
 import io.github.redislock.contract.Scenario;
 import io.github.redislock.contract.Task;
-import io.github.redislock.fixtures.RedisServer;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Executors;
@@ -32,7 +31,6 @@ import java.util.concurrent.atomic.AtomicReference;
 import org.springframework.beans.factory.DisposableBean;
 import org.springframework.context.support.GenericApplicationContext;
 import org.springframework.data.redis.connection.RedisConnectionFactory;
-import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactory;
 import org.springframework.scheduling.concurrent.ThreadPoolTaskExecutor;
 
 /** The order in which things end. */
@@ -181,8 +179,7 @@ class ShutdownTest extends OwnServer {
     }
 
     private RedisLockTemplate bean(RedisLockSettings.Builder settings) {
-        context.registerBean(
-                LettuceConnectionFactory.class, () -> new LettuceConnectionFactory(RedisServer.HOST, redis.port()));
+        context.registerBean(RedisConnectionFactory.class, () -> client().to(redis.port()));
         context.registerBean(
                 "locks",
                 RedisLockTemplate.class,

@@ -32,7 +32,6 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.springframework.boot.test.system.CapturedOutput;
 import org.springframework.boot.test.system.OutputCaptureExtension;
-import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactory;
 
 /** What shows only in the JVM's threads and log, and so is tested with nothing beside it. */
 @ExtendWith(OutputCaptureExtension.class)
@@ -40,7 +39,7 @@ class WholeJvmTest extends OwnServer {
 
     @Test
     void noThreadOrConnectionOutlivesTheTemplate() throws Exception {
-        LettuceConnectionFactory factory = factory(redis.port());
+        var factory = factory(redis.port());
         Set<Thread> before = Thread.getAllStackTraces().keySet();
         try (RedisLockTemplate locks = new RedisLockTemplate(factory)) {
             redis.command("SET", KEY, "by hand", "PX", "200");

@@ -6,12 +6,12 @@ import io.github.redislock.LockInterruptedException;
 import io.github.redislock.LockUnavailableException;
 import io.github.redislock.RedisLockException;
 import io.github.redislock.internal.Text;
+import io.github.redislock.internal.link.Errors;
 import io.github.redislock.internal.queue.Outcome;
 import io.github.redislock.internal.store.LockKey;
 import io.github.redislock.internal.store.Values;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
-import org.springframework.core.NestedExceptionUtils;
 
 /** Turns a failed wait into the exception that its caller gets. */
 final class Failures {
@@ -29,11 +29,7 @@ final class Failures {
     }
 
     static LockUnavailableException unavailable(LockKey key, String reason, @Nullable Throwable cause) {
-        String detail = cause == null
-                ? ""
-                : " ("
-                        + Text.quote(
-                                NestedExceptionUtils.getMostSpecificCause(cause).toString()) + ")";
+        String detail = cause == null ? "" : " (" + Text.quote(Errors.describe(cause)) + ")";
         return new LockUnavailableException(key.name(), "Lock " + key + " is unavailable: " + reason + detail, cause);
     }
 

@@ -111,7 +111,8 @@ public final class Call {
         return args;
     }
 
-    public @Nullable Script bulk() {
+    @Nullable
+    Script bulk() {
         return bulk;
     }
 

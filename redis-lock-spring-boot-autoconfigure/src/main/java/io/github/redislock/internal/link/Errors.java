@@ -1,9 +1,11 @@
 package io.github.redislock.internal.link;
 
+import io.github.redislock.internal.link.driver.ErrorReply;
 import java.util.List;
 import java.util.concurrent.CompletionException;
+import org.springframework.core.NestedExceptionUtils;
 
-/** Reads Redis's error replies out of any client's exceptions. */
+/** Reads the failures of a link's calls. */
 public final class Errors {
     private static final List<String> REFUSALS = List.of(
             "NOPERM",
@@ -30,9 +32,24 @@ public final class Errors {
         return false;
     }
 
-    /** Whether the server's configuration forbids the command, so that trying again is of no use. */
+    /**
+     * Whether the server's configuration is known to forbid the command, so that trying again is of no use. A refusal in
+     * other words is tried again until the caller's wait ends.
+     */
     public static boolean isRefusal(Throwable failure) {
         return REFUSALS.stream().anyMatch(refusal -> mentions(failure, refusal));
+    }
+
+    /** One line for a message. The link's own failures name the server, and their causes say what happened. */
+    public static String describe(Throwable failure) {
+        String outer = String.valueOf(unwrap(failure).getMessage());
+        Throwable root = NestedExceptionUtils.getMostSpecificCause(failure);
+        return outer.contains(String.valueOf(root.getMessage())) ? outer : outer + ": " + root;
+    }
+
+    /** Whether Redis answered, with an error. After any other failure but {@link NotSentException}, the call may have run. */
+    public static boolean isErrorReply(Throwable failure) {
+        return unwrap(failure) instanceof ErrorReply;
     }
 
     /** The failure as it was before a future wrapped it. */

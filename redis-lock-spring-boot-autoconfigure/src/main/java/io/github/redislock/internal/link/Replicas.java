@@ -11,20 +11,16 @@ import java.util.function.Supplier;
  * So the going of the last replica is doubted for a grace period, and then until the primary has been confirmed. Times are
  * those of {@code System.nanoTime}.
  */
-public final class Replicas {
+final class Replicas {
+
     private static final long GRACE = TimeUnit.SECONDS.toNanos(3);
-    private static final int UNKNOWN = -1;
 
     private final Supplier<Long> firstContact;
     private final LongPredicate confirmedSince;
 
-    private volatile int listed = UNKNOWN;
+    private volatile State state = State.UNKNOWN;
     private volatile long graceEnd;
-    private volatile boolean doubted;
-
-    private boolean seen;
     private long seenAt;
-    private boolean hadReplica;
     private String runId = "";
 
     /**
@@ -33,58 +29,48 @@ public final class Replicas {
      * @param firstContact when the link first heard from any server; asking is what sets it
      * @param confirmedSince whether those who decide failovers have named this primary since a time
      */
-    public Replicas(Supplier<Long> firstContact, LongPredicate confirmedSince) {
+    Replicas(Supplier<Long> firstContact, LongPredicate confirmedSince) {
         this.firstContact = firstContact;
         this.confirmedSince = confirmedSince;
     }
 
-    /** The {@code confirmedSince} of a link that has nobody to ask. */
-    public static boolean hasPassed(long time) {
-        return System.nanoTime() - time >= 0;
-    }
-
-    public synchronized void learn(ServerInfo info) {
+    /** Takes how many replicas are online, by {@code INFO} or by a probe. */
+    synchronized void learn(ServerInfo info, int online) {
         long now = System.nanoTime();
         long linkedAt = firstContact.get();
-        int online = info.onlineReplicas();
-        if (online > 0 || isSuccessor(info, now)) {
-            doubted = false;
-        } else if (hadReplica) {
+        if (online > 0) {
+            state = State.PRESENT;
+        } else if (isSuccessor(info, now)) {
+            state = State.NONE;
+        } else if (state == State.PRESENT) {
             doubtFrom(now);
-        } else if (!seen && info.hasBacklog() && now - linkedAt < GRACE) {
+        } else if (state == State.UNKNOWN && info.hasBacklog() && now - linkedAt < GRACE) {
             // A replica may have left just before this instance came.
             doubtFrom(linkedAt);
+        } else if (!isInDoubt()) {
+            state = State.NONE;
         }
-        // Where reads prefer replicas, a replica may have answered, and so there is one.
-        listed = info.isReplica() ? 1 : online;
-        seen = true;
         seenAt = now;
-        hadReplica = online > 0;
         runId = info.runId().isEmpty() ? runId : info.runId();
     }
 
-    /** The connection has failed, and another server may answer next. */
-    public void forget() {
-        listed = UNKNOWN;
+    boolean isUnknown() {
+        return state == State.UNKNOWN;
     }
 
-    public boolean isUnknown() {
-        return listed == UNKNOWN;
+    boolean isInDoubt() {
+        return state == State.JUST_LEFT && !confirmedSince.test(graceEnd);
     }
 
-    public boolean isInDoubt() {
-        return doubted && !confirmedSince.test(graceEnd);
-    }
-
-    /** How many the primary lists, or one if it may have any. */
-    public int assumed() {
-        int count = listed;
-        return count == UNKNOWN || isInDoubt() ? 1 : count;
+    /** One if the primary may have any, and else zero. */
+    int assumed() {
+        State now = state;
+        return now == State.NONE || (now == State.JUST_LEFT && confirmedSince.test(graceEnd)) ? 0 : 1;
     }
 
     private void doubtFrom(long time) {
         graceEnd = time + GRACE;
-        doubted = true;
+        state = State.JUST_LEFT;
     }
 
     /** Whether another server has taken over the address. One that has only restarted may be about to be replaced. */
@@ -92,5 +78,12 @@ public final class Replicas {
         return !runId.isEmpty()
                 && !info.runId().equals(runId)
                 && info.uptimeSeconds() > TimeUnit.NANOSECONDS.toSeconds(now - seenAt) + 1;
+    }
+
+    private enum State {
+        UNKNOWN,
+        PRESENT,
+        JUST_LEFT,
+        NONE
     }
 }

@@ -1,20 +1,35 @@
 package io.github.redislock.internal.link;
 
+import java.util.List;
+import java.util.OptionalInt;
 import java.util.regex.Pattern;
 
 /** What locks need from the text of {@code INFO}. */
-public record ServerInfo(String text) {
-    private static final Pattern ONLINE_REPLICA = Pattern.compile("^slave\\d+:.*state=online", Pattern.MULTILINE);
+record ServerInfo(String text) {
 
     /** Stands in where {@code INFO} is refused. */
-    public static final ServerInfo UNKNOWN = new ServerInfo("");
+    static final ServerInfo REFUSED = new ServerInfo("");
 
-    /** A replica that is still loading its first copy can neither acknowledge nor be promoted, so it does not count. */
-    int onlineReplicas() {
-        return (int) ONLINE_REPLICA.matcher(text).results().count();
+    /** Port 0 marks a placeholder, or a client such as {@code redis-cli --replica}, which never acknowledges. */
+    private static final Pattern REPLICA = Pattern.compile("slave\\d+:(?!.*\\bport=0\\b).*");
+
+    boolean isRefused() {
+        return text.isEmpty();
     }
 
-    public boolean isReplica() {
+    /**
+     * How many replicas are online, or nothing if the text leaves that open. One that is still loading its first copy can
+     * neither acknowledge nor be promoted, so it does not count.
+     */
+    OptionalInt replicas() {
+        List<String> listed = text.lines().filter(REPLICA.asMatchPredicate()).toList();
+        int online = (int)
+                listed.stream().filter(line -> line.contains("state=online")).count();
+        boolean complete = field("connected_slaves").equals(Integer.toString(listed.size()));
+        return online > 0 || (complete && !text.contains(",port=0,")) ? OptionalInt.of(online) : OptionalInt.empty();
+    }
+
+    boolean isReplica() {
         return field("role").equals("slave");
     }
 
@@ -34,12 +49,12 @@ public record ServerInfo(String text) {
     }
 
     /** Whether this is one plain server, and not a Cluster node or a proxy that routes by key. */
-    public boolean isStandalone() {
+    boolean isStandalone() {
         return field("redis_mode").equals("standalone") || field("server_mode").equals("standalone");
     }
 
     /** The field's value, or "" if there is none. */
-    public String field(String name) {
+    String field(String name) {
         return text.lines()
                 .filter(line -> line.startsWith(name + ":"))
                 .findFirst()

@@ -6,27 +6,32 @@ import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 
 /** Says once for each link what a restricted or risky server costs. */
-public final class Warnings {
+final class Warnings {
     private static final Log log = LogFactory.getLog(Warnings.class);
 
     private final Set<String> given = ConcurrentHashMap.newKeySet();
 
-    public void infoRefused() {
+    void infoRefused() {
         once(
-                "Redis refuses INFO. Locks work, but replicas and the eviction policy cannot be seen, so replica-ack: auto asks for no acknowledgement. Allow INFO, or set redis-lock.replica-ack to a count or to off.");
+                "Redis refuses INFO. Locks work, but the eviction policy cannot be checked, and replicas are found only by testing for them every few seconds. Allow INFO.");
     }
 
-    public void waitRefused() {
+    void waitRefused() {
         once(
                 "Redis refuses WAIT. Locks work, but replicas do not acknowledge them, so a failover can lose a held lock. Allow WAIT, or set redis-lock.replica-ack to off.");
     }
 
-    public void channelRefused() {
+    void clientCannotAcknowledge() {
+        once(Acknowledger.IMPOSSIBLE + ". Locks work, but a failover can lose a held lock."
+                + " Use one of those clients, or set redis-lock.replica-ack to off.");
+    }
+
+    void channelRefused() {
         once(
                 "Redis refuses the lock's pub/sub channel. Locks work, but a waiter notices a release only at its next retry. Allow SUBSCRIBE and PUBLISH on channels that start with the key prefix.");
     }
 
-    public void checkEviction(ServerInfo info) {
+    void checkEviction(ServerInfo info) {
         String policy = info.field("maxmemory_policy");
         if (!policy.isEmpty() && !policy.equals("noeviction")) {
             once(

@@ -43,7 +43,7 @@ final class BulkExtensions {
                 .toList();
         Call call = new Call(Scripts.EXTEND_MANY, keys, args).urgent().acknowledgedIf(reply -> reply.contains(1L));
         Futures.when(link.send(call), (reply, failure) -> {
-            boolean rejected = failure != null && isRejection(failure);
+            boolean rejected = failure != null && Errors.isErrorReply(failure);
             if (rejected) {
                 toSkip.set(BATCHES_BETWEEN_TRIES);
             }
@@ -56,11 +56,5 @@ final class BulkExtensions {
             }
         });
         return answers;
-    }
-
-    private static boolean isRejection(Throwable failure) {
-        return Errors.isRefusal(failure)
-                || Errors.mentions(failure, "CROSSSLOT")
-                || Errors.mentions(failure, "bad lua script");
     }
 }

@@ -1,7 +1,6 @@
 package io.github.redislock.internal.aot;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.springframework.aot.hint.predicate.RuntimeHintsPredicates.proxies;
 import static org.springframework.aot.hint.predicate.RuntimeHintsPredicates.reflection;
 import static org.springframework.aot.hint.predicate.RuntimeHintsPredicates.resource;
 
@@ -12,17 +11,17 @@ import java.nio.file.Path;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
+import org.redisson.api.RedissonClient;
+import org.redisson.spring.data.connection.RedissonConnection;
 import org.springframework.aot.generate.DefaultGenerationContext;
 import org.springframework.aot.generate.InMemoryGeneratedFiles;
 import org.springframework.aot.generate.NameGenerator;
 import org.springframework.aot.hint.RuntimeHints;
 import org.springframework.context.aot.ApplicationContextAotGenerator;
 import org.springframework.context.support.GenericApplicationContext;
-import org.springframework.data.redis.connection.RedisConnection;
-import org.springframework.data.redis.connection.jedis.JedisClientConfiguration;
+import org.springframework.data.redis.connection.jedis.JedisConnectionFactory;
 import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactory;
 import org.springframework.javapoet.ClassName;
-import redis.clients.jedis.Connection;
 import redis.clients.jedis.UnifiedJedis;
 
 /** Runs Spring's own AOT processing, so that the registrations in {@code aot.factories} are tested too. */
@@ -52,14 +51,14 @@ class HintsTest {
     }
 
     @Test
-    void whatTheLinksReachByReflectionIsKept() {
+    void whatTheDriversReachByReflectionIsKept() throws NoSuchMethodException {
         assertThat(HINTS)
                 .matches(reflection().onFieldAccess(LettuceConnectionFactory.class, "configuration"))
                 .matches(reflection().onFieldAccess(UnifiedJedis.class, "provider"))
-                .matches(reflection().onFieldAccess(Connection.class, "socket"))
-                .matches(reflection().onMethodInvocation(JedisClientConfiguration.class, "isUseSsl"))
-                .matches(proxies().forInterfaces(JedisClientConfiguration.class))
-                .matches(proxies().forInterfaces(RedisConnection.class));
+                .matches(reflection().onMethodInvocation(JedisConnectionFactory.class, "createClientConfig"))
+                .matches(reflection().onFieldAccess(RedissonConnection.class, "executorService"))
+                .matches(reflection()
+                        .onConstructorInvocation(RedissonConnection.class.getConstructor(RedissonClient.class)));
     }
 
     @Test

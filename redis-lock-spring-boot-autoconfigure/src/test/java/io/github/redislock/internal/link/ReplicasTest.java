@@ -17,8 +17,6 @@ class ReplicasTest {
     void primaryThatNeverHadAReplicaIsTrustedOnceItHasBeenAsked() {
         assertThat(replicas.assumed()).isOne();
         assertThat(assumedAfter("repl_backlog_active:0")).isZero();
-        replicas.forget();
-        assertThat(replicas.assumed()).isOne();
     }
 
     @Test
@@ -54,7 +52,8 @@ class ReplicasTest {
     }
 
     private int assumedAfter(String... info) {
-        replicas.learn(new ServerInfo(String.join("\r\n", info)));
+        ServerInfo text = new ServerInfo(String.join("\r\n", info));
+        replicas.learn(text, text.replicas().orElse(0));
         return replicas.assumed();
     }
 }

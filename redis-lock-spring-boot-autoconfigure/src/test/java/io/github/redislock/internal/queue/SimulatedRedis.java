@@ -8,7 +8,6 @@ import io.github.redislock.internal.link.NotSentException;
 import io.github.redislock.internal.store.LockStore;
 import io.github.redislock.internal.store.RedisStore;
 import io.github.redislock.internal.time.Futures;
-import java.time.Duration;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
@@ -135,19 +134,17 @@ final class SimulatedRedis {
         }
 
         @Override
-        public CompletableFuture<Boolean> setIfAbsent(byte[] key, byte[] value, Duration ttl, boolean mayBlock) {
-            throw new AssertionError("the store uses send");
+        public boolean takesUnrelatedKeys() {
+            return true;
         }
 
         @Override
-        public CompletableFuture<List<Object>> eval(Call call) {
-            throw new AssertionError("the store uses send");
+        public boolean isSubscribed() {
+            return true;
         }
 
         @Override
-        public CompletableFuture<List<Object>> evalAcknowledged(Call call) {
-            throw new AssertionError("the store uses send");
-        }
+        public void publishRefused() {}
 
         @Override
         public void close() {}

@@ -1,0 +1,223 @@
+package io.github.redislock.internal.link;
+
+import io.github.redislock.ReplicaAck;
+import io.github.redislock.internal.link.driver.Command;
+import io.github.redislock.internal.link.driver.ErrorReply;
+import io.github.redislock.internal.link.driver.Purpose;
+import io.github.redislock.internal.time.Futures;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.springframework.dao.TransientDataAccessResourceException;
+
+/**
+ * Has the replicas of one primary acknowledge writes. {@code WAIT} blocks its socket and covers only that socket's
+ * writes, so each batch ends in one {@code WAIT} and has a socket to itself.
+ *
+ * <p>A <em>probe</em> is a write and a {@code WAIT} of the link's own. It finds replicas that {@code INFO} does not show,
+ * and tells a server that refuses {@code WAIT} from one that has stopped being a primary.
+ */
+final class Acknowledger implements SocketPool.Owner {
+
+    static final String IMPOSSIBLE =
+            "Replicas cannot acknowledge locks through this connection factory, as its client is not Lettuce, Jedis or Redisson";
+
+    private static final long PROBE_PERIOD = TimeUnit.SECONDS.toNanos(5);
+
+    private final LinkContext context;
+    private final Primary primary;
+    private final Topology topology;
+    private final ReplicaAck setting;
+    private final boolean possible;
+    private final Replicas replicas;
+    private final SocketPool sockets;
+    /** Short enough for the verdict to arrive within the command timeout. */
+    private final long longestWait;
+
+    private volatile ServerInfo info = ServerInfo.REFUSED;
+    private volatile boolean waitRefused;
+    private volatile long probedAt = System.nanoTime() - PROBE_PERIOD;
+
+    Acknowledger(LinkContext context, Primary primary, Topology topology) {
+        this.context = context;
+        this.primary = primary;
+        this.topology = topology;
+        this.setting = context.settings().replicaAck();
+        this.possible = context.driver().keepsBatchesTogether();
+        this.replicas = new Replicas(context.firstContact(), time -> topology.confirmedSince(primary.address, time));
+        this.longestWait = context.timeout() / 4 * 3;
+        this.sockets = new SocketPool(context, primary.address, Purpose.ACKNOWLEDGEMENTS, this);
+    }
+
+    /** How many replicas must acknowledge a write now. A count stays in force though it cannot be met. */
+    int required() {
+        return setting.required(possible && !waitRefused ? replicas.assumed() : 0);
+    }
+
+    boolean hasHeardOfReplicas() {
+        return !replicas.isUnknown();
+    }
+
+    boolean isInDoubt() {
+        return replicas.isInDoubt();
+    }
+
+    void add(Request request) {
+        sockets.addToBatch(request);
+    }
+
+    /** For a client that cannot send {@code WAIT}. Fails the request if a count of replicas demands it. */
+    boolean mayGoWithout(Request request) {
+        boolean demanded = request.call.isAcknowledged() && required() > 0;
+        if (demanded) {
+            request.fail(new NotSentException(IMPOSSIBLE + ". Set redis-lock.replica-ack to auto or off.", null));
+        }
+        return !demanded;
+    }
+
+    void learn(ServerInfo latest) {
+        info = latest;
+        latest.replicas().ifPresent(count -> replicas.learn(latest, count));
+        if (!possible && isAuto() && (latest.isReplica() || latest.replicas().orElse(0) > 0)) {
+            context.warnings().clientCannotAcknowledge();
+        }
+    }
+
+    /** The first calls wait for this, so it is brief. A longer probe follows with the next heartbeat. */
+    void probeIfUnknown(Consumer<Question> conversation) {
+        if (possible && isAuto() && replicas.isUnknown() && !waitRefused) {
+            Question probe = new Question(probe(context.timeout() / 4));
+            conversation.accept(probe);
+            readProbe(probe.commands);
+        }
+    }
+
+    void probeIfDue() {
+        int listed = info.replicas().orElse(-1);
+        boolean useful = listed < 0 || (waitRefused && replicas.assumed() > 0);
+        if (possible && isAuto() && useful && System.nanoTime() - probedAt >= PROBE_PERIOD) {
+            var unused = probeNow();
+        }
+    }
+
+    void renew() {
+        sockets.renew();
+    }
+
+    void retire() {
+        sockets.retire();
+    }
+
+    @Override
+    public boolean needsSocket() {
+        return possible && hasHeardOfReplicas() && required() > 0;
+    }
+
+    @Override
+    public void encode(List<Request> requests, List<Command> batch) {
+        int required = required();
+        if (required == 0 || requests.isEmpty()) {
+            SocketPool.Owner.super.encode(requests, batch);
+            return;
+        }
+        Command wait = Command.waitFor(required, longestWait);
+        CompletableFuture<Boolean> verdict = new CompletableFuture<>();
+        Futures.when(wait.reply(), (count, failure) -> judge(required, count, failure, verdict));
+        for (Request request : requests) {
+            request.writeTo(batch, (reply, failure) -> {
+                if (reply != null && request.call.awaitsReplicas(reply)) {
+                    Futures.when(verdict, (passed, failed) -> Futures.complete(request.reply, reply, failed));
+                } else {
+                    answered(request, reply, failure);
+                }
+            });
+        }
+        batch.add(wait);
+    }
+
+    @Override
+    public void answered(Request request, @Nullable List<Object> reply, @Nullable Throwable failure) {
+        primary.answered(request, reply, failure);
+    }
+
+    private void judge(
+            int required,
+            @Nullable List<Object> count,
+            @Nullable Throwable failure,
+            CompletableFuture<Boolean> verdict) {
+        if (count != null && (Long) count.get(0) >= required) {
+            verdict.complete(true);
+        } else if (count != null) {
+            verdict.completeExceptionally(unacknowledged("only " + count.get(0) + " of " + required + " did", null));
+        } else if (failure instanceof ErrorReply && isAuto()) {
+            Futures.when(
+                    probeNow(),
+                    (refused, probeFailure) -> Futures.complete(
+                            verdict,
+                            true,
+                            Boolean.TRUE.equals(refused) ? null : unacknowledged("WAIT failed", failure)));
+        } else {
+            verdict.completeExceptionally(unacknowledged("WAIT failed", failure));
+        }
+    }
+
+    private RuntimeException unacknowledged(String why, @Nullable Throwable failure) {
+        RuntimeException unacknowledged = new TransientDataAccessResourceException("The replicas of " + primary.address
+                + " did not acknowledge the lock in time: " + why + ". See redis-lock.replica-ack.");
+        if (failure != null) {
+            // Not as the cause, which would read as if the write itself had been refused.
+            unacknowledged.addSuppressed(failure);
+        }
+        return unacknowledged;
+    }
+
+    private CompletableFuture<Boolean> probeNow() {
+        probedAt = System.nanoTime();
+        return sockets.ask(probe(longestWait)).thenApply(this::readProbe);
+    }
+
+    /** Without a write, {@code WAIT} would also count a client that only listens, such as {@code redis-cli --replica}. */
+    private Command[] probe(long wait) {
+        byte[] key = probeKey();
+        return new Command[] {
+            Command.of("SET", key, "", "PX", 1000),
+            Command.of("DEL", key),
+            Command.waitFor(1, wait),
+            Command.of("DEL", key)
+        };
+    }
+
+    /** Returns whether the server refuses {@code WAIT}: it fails, between two writes that only a primary takes. */
+    private boolean readProbe(List<Command> probe) {
+        if (Question.succeeded(probe.get(2))) {
+            waitRefused = false;
+            if (info.replicas().isEmpty()) {
+                replicas.learn(info, ((Long) probe.get(2).reply().join().get(0)).intValue());
+            }
+        } else if (Question.succeeded(probe.get(1)) && Question.succeeded(probe.get(3))) {
+            waitRefused = true;
+            context.warnings().waitRefused();
+            return true;
+        }
+        return false;
+    }
+
+    /** A key of this primary under the prefix. No lock has it, as 0xFF occurs in no UTF-8 name. */
+    private byte[] probeKey() {
+        String prefix = context.settings().keyPrefix();
+        for (int i = 0; ; i++) {
+            byte[] key = Command.bytes(prefix + "?probe" + i);
+            key[Command.bytes(prefix).length] = (byte) 0xFF;
+            // With a hash tag in the prefix, all keys are elsewhere, and so are all locks.
+            if (i == 10_000 || primary.address.equals(topology.primaryOf(key))) {
+                return key;
+            }
+        }
+    }
+
+    private boolean isAuto() {
+        return setting.equals(ReplicaAck.AUTO);
+    }
+}

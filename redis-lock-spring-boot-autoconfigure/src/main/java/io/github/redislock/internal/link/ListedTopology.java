@@ -1,0 +1,71 @@
+package io.github.redislock.internal.link;
+
+import io.github.redislock.internal.link.driver.Address;
+import io.github.redislock.internal.link.driver.Command;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+import org.springframework.data.redis.RedisConnectionFailureException;
+
+/** One primary among servers that the application lists, found by asking each for its role. */
+final class ListedTopology implements Topology {
+
+    private final List<Address> servers;
+    private final Survey survey;
+    private final Owner owner;
+    private volatile @Nullable Address primary;
+
+    ListedTopology(List<Address> servers, Survey survey, Owner owner) {
+        this.servers = servers;
+        this.survey = survey;
+        this.owner = owner;
+    }
+
+    @Override
+    public @Nullable Address primaryOf(byte[] key) {
+        return primary;
+    }
+
+    @Override
+    public Set<Address> primaries() {
+        Address current = primary;
+        return current == null ? Set.of() : Set.of(current);
+    }
+
+    @Override
+    public void check(boolean pressing) {
+        if (pressing || primary == null) {
+            survey.run(servers, this::ask, claims -> false, this::choose);
+        }
+    }
+
+    private CompletableFuture<Optional<Claim>> ask(Address server) {
+        Command role = new Command("ROLE");
+        return owner.ask(server, role).thenApply(answered -> {
+            if (servers.size() == 1 && !Question.succeeded(role)) {
+                return Optional.of(new Claim(server, 0));
+            }
+            List<String> words = Question.words(role);
+            if (words.get(0).equals("master")) {
+                boolean followed = role.reply().join().get(words.size() - 1) instanceof List<?> list && !list.isEmpty();
+                return Optional.of(new Claim(server, followed ? 1 : 0));
+            }
+            return servers.size() == 1
+                    ? Optional.of(new Claim(new Address(words.get(1), Integer.parseInt(words.get(2))), 1))
+                    : Optional.empty();
+        });
+    }
+
+    /** If two call themselves primary, all instances must agree: on the one that has replicas, or else on the first. */
+    private void choose(List<Optional<Claim>> claims) {
+        primary = claims.stream()
+                .flatMap(Optional::stream)
+                .reduce((first, other) -> other.weight() > first.weight() ? other : first)
+                .orElseThrow(() -> new RedisConnectionFailureException("None of " + servers + " answers as a primary"))
+                .primary();
+    }
+
+    private record Claim(Address primary, int weight) {}
+}

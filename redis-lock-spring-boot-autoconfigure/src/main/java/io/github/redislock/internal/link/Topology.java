@@ -1,0 +1,75 @@
+package io.github.redislock.internal.link;
+
+import io.github.redislock.internal.link.driver.Address;
+import io.github.redislock.internal.link.driver.Command;
+import io.github.redislock.internal.link.driver.Layout;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Knows which servers are the primaries, and follows them through failovers. No method blocks. */
+interface Topology {
+
+    static Topology of(LinkContext context, Owner owner) {
+        Layout layout = context.driver().layout();
+        if (layout instanceof Layout.Sentinel group) {
+            return new SentinelTopology(group, new Survey(context, owner), owner);
+        }
+        if (layout instanceof Layout.Cluster cluster) {
+            return new ClusterTopology(cluster, new Survey(context, owner), owner);
+        }
+        if (layout instanceof Layout.Listed listed) {
+            return new ListedTopology(listed.servers(), new Survey(context, owner), owner);
+        }
+        if (layout instanceof Layout.KnownToClient client) {
+            return new Given(client.primaryOf(), client.primaries());
+        }
+        Address only = ((Layout.Single) layout).address();
+        return new Given(key -> only, () -> Set.of(only));
+    }
+
+    /** The primary of this key as far as is known, or null. */
+    @Nullable
+    Address primaryOf(byte[] key);
+
+    Set<Address> primaries();
+
+    /** Called four times a second. {@code pressing} if a primary is unknown, or shows signs of a failover. */
+    default void check(boolean pressing) {}
+
+    /** A Cluster node has said that the key's slot is at this address for good. */
+    default void moved(byte[] key, Address owner) {}
+
+    /** Whether those who decide failovers have named this primary since a {@code nanoTime}. Takes no lock. */
+    default boolean confirmedSince(Address primary, long time) {
+        return System.nanoTime() - time >= 0;
+    }
+
+    /** A topology calls these without holding its monitor. */
+    interface Owner {
+
+        /** As {@link SocketPool#ask}, to any server. */
+        CompletableFuture<List<Command>> ask(Address server, Command... commands);
+
+        void primariesFound();
+
+        void lookUpFailed(Throwable cause);
+    }
+
+    /** The configuration or the client says where the primaries are. */
+    record Given(Function<byte[], @Nullable Address> lookUp, Supplier<Set<Address>> all) implements Topology {
+
+        @Override
+        public @Nullable Address primaryOf(byte[] key) {
+            return lookUp.apply(key);
+        }
+
+        @Override
+        public Set<Address> primaries() {
+            return all.get();
+        }
+    }
+}

@@ -1,0 +1,142 @@
+package io.github.redislock.internal.link;
+
+import io.github.redislock.internal.link.driver.Command;
+import io.github.redislock.internal.link.driver.CommandSocket;
+import io.github.redislock.internal.link.driver.RedisSocket;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A socket, and the replies that it owes. Replies come in order, so no command needs a timer: it is enough to know for
+ * how long the server has been silent while it owed one. The monitor of the socket's pool guards all state.
+ */
+final class WatchedSocket {
+
+    private static final long HEARTBEAT = TimeUnit.SECONDS.toNanos(1);
+
+    final RedisSocket socket;
+    State state = State.GREETING;
+    /** A thread is about to send on it. */
+    boolean reserved;
+    /** The thread that is in a template call on it, if it has the socket to itself. */
+    @Nullable
+    Thread borrower;
+
+    private final long timeout;
+    private final Deque<Command> owed = new ArrayDeque<>();
+    private volatile @Nullable RedisTemplateCalls template;
+
+    private boolean heard = true;
+    private boolean broken;
+    // These count the periods of the watch, so that a pause of this process is not blamed on the server.
+    private long silence;
+    private long usualSilence;
+    private long sinceReply;
+    private long sinceWork;
+
+    WatchedSocket(RedisSocket socket, long timeout) {
+        this.socket = socket;
+        this.timeout = timeout;
+    }
+
+    /** Needs no guard. */
+    RedisTemplateCalls template() {
+        RedisTemplateCalls calls = template;
+        if (calls == null) {
+            calls = new RedisTemplateCalls(((CommandSocket) socket)::connection);
+            template = calls;
+        }
+        return calls;
+    }
+
+    void expect(List<Command> commands, boolean isWork) {
+        // Silence counts from the next look of the watch.
+        heard |= owed.isEmpty() && silence == 0;
+        owed.addAll(commands);
+        sinceWork = isWork ? 0 : sinceWork;
+    }
+
+    /** Takes note of the replies that have come. */
+    void settle() {
+        while (!owed.isEmpty() && owed.element().state() != Command.State.OWED) {
+            if (owed.remove().state() == Command.State.ANSWERED) {
+                usualSilence = Math.max(silence, usualSilence - usualSilence / 8);
+                silence = 0;
+                sinceReply = 0;
+                heard = true;
+            }
+        }
+    }
+
+    /** Called once each period. */
+    void watch(long period) {
+        settle();
+        silence += heard || owed.isEmpty() ? 0 : period;
+        heard = false;
+        sinceReply += period;
+        sinceWork += period;
+    }
+
+    int owedCount() {
+        return owed.size();
+    }
+
+    List<Command> owed() {
+        return List.copyOf(owed);
+    }
+
+    boolean isIdle() {
+        return owed.isEmpty() && !reserved;
+    }
+
+    boolean isOpen() {
+        return !broken && socket.isOpen();
+    }
+
+    void markBroken() {
+        broken = true;
+    }
+
+    boolean isUsable() {
+        return state == State.READY && !isSilent() && isOpen();
+    }
+
+    /** Whether to look for a successor: after half the timeout, or later on a link that is always slow. */
+    boolean isSilent() {
+        return overdue() >= Math.min(timeout, Math.max(timeout / 2, usualSilence + usualSilence / 2));
+    }
+
+    boolean hasTimedOut() {
+        return overdue() >= timeout;
+    }
+
+    /** A blocking read ignores interrupts. A healthy server answers before the watch has looked twice. */
+    boolean keepsInterruptedThread() {
+        return borrower != null && silence > 0 && borrower.isInterrupted();
+    }
+
+    /** Keeps a firewall from dropping the flow, and gives a half-open socket something to fail on. */
+    boolean needsHeartbeat() {
+        return state == State.READY && isIdle() && (sinceReply >= HEARTBEAT || silence > 0);
+    }
+
+    long sinceWork() {
+        return sinceWork;
+    }
+
+    private long overdue() {
+        return silence - (owed.isEmpty() ? 0 : owed.element().blocksFor());
+    }
+
+    enum State {
+        /** Connected, but not yet known to lead to a server that will do. */
+        GREETING,
+        READY,
+        /** Takes nothing more, and closes when it has had its replies. */
+        RETIRED,
+        CLOSED
+    }
+}

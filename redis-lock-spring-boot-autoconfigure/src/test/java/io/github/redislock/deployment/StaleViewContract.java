@@ -1,0 +1,72 @@
+package io.github.redislock.deployment;
+
+import static io.github.redislock.contract.Waits.result;
+import static io.github.redislock.contract.Waits.throughout;
+import static java.time.Duration.ofMinutes;
+import static java.time.Duration.ofSeconds;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.github.redislock.RedisLockTemplate;
+import io.github.redislock.contract.Scenario;
+import io.github.redislock.fixtures.Proxy;
+import io.github.redislock.fixtures.RedisCluster;
+import io.github.redislock.fixtures.RedisServer;
+import io.github.redislock.fixtures.SentinelGroup;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
+import org.springframework.data.redis.connection.RedisClusterConfiguration;
+import org.springframework.data.redis.connection.RedisConnectionFactory;
+import org.springframework.data.redis.connection.RedisSentinelConfiguration;
+
+/** One sentinel or one node is never believed against a newer or a wider view. */
+interface StaleViewContract extends OnOneClient {
+
+    @Scenario
+    default void aSentinelThatMissedAFailoverDoesNotLeadBack() throws Exception {
+        RedisServer old = managed(RedisServer.start());
+        RedisServer promoted = managed(RedisServer.start());
+        List<Proxy> sentinels = Stream.of(
+                        SentinelGroup.loneSentinel(old, 0),
+                        SentinelGroup.loneSentinel(promoted, 1),
+                        SentinelGroup.loneSentinel(promoted, 1))
+                .map(sentinel -> managed(Proxy.to(managed(sentinel).port())))
+                .toList();
+        RedisSentinelConfiguration group = new RedisSentinelConfiguration().master(SentinelGroup.NAME);
+        sentinels.forEach(sentinel -> group.sentinel(RedisServer.HOST, sentinel.port()));
+        RedisLockTemplate locks = connected(managed(client().to(group)));
+        assertLocksOn(promoted, locks, "name");
+
+        // Only the stale one is still in reach when the new primary stalls.
+        sentinels.subList(1, 3).forEach(Proxy::close);
+        promoted.freeze();
+        var waiting = locks.lock("waiting").waitUpTo(ofMinutes(1)).acquireAsync();
+        throughout(ofSeconds(4), () -> assertThat(waiting).isNotDone());
+        promoted.thaw();
+
+        result(waiting).close();
+        assertLocksOn(promoted, locks, "name");
+        assertThat(old.info("cmdstat_set")).isEmpty();
+    }
+
+    @Scenario
+    @Tag("wide")
+    default void aSeedThatWasRemovedIsIgnoredWhetherEmptyOrReused() throws Exception {
+        RedisCluster cluster = managed(RedisCluster.start());
+        RedisServer home = cluster.primaryOf("lock:{a}");
+        RedisServer seed = cluster.partnerOf(cluster.primaryOf("lock:{b}"));
+        RedisLockTemplate running =
+                connected(managed(client().to(new RedisClusterConfiguration(List.of(seed.address())))));
+        List<String> seeds =
+                List.of(seed.address(), home.address(), cluster.partnerOf(home).address());
+        RedisConnectionFactory later = managed(client().to(new RedisClusterConfiguration(seeds)));
+
+        cluster.remove(seed);
+        throughout(ofSeconds(6), () -> assertLocksOn(home, running, "{a}"));
+
+        RedisCluster.serveAllSlots(seed);
+        throughout(ofSeconds(6), () -> assertLocksOn(home, running, "{a}"));
+        assertLocksOn(home, connected(later), "{a}");
+        assertThat(seed.info("cmdstat_set")).isEmpty();
+    }
+}
