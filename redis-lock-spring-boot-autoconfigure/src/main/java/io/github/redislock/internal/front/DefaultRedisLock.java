@@ -8,8 +8,8 @@ import io.github.redislock.LockCallback;
 import io.github.redislock.LockLostException;
 import io.github.redislock.RedisLock;
 import io.github.redislock.internal.Checks;
+import io.github.redislock.internal.scope.LeaseOwner;
 import io.github.redislock.internal.scope.ScopedLease;
-import io.github.redislock.internal.scope.Use;
 import io.github.redislock.internal.store.LockKey;
 import io.github.redislock.internal.store.Mode;
 import io.github.redislock.internal.time.Clock;
@@ -43,19 +43,21 @@ final class DefaultRedisLock implements TransactionalLock {
 
     @Override
     public Lease acquire() {
-        return unlessLost(taking(Use.HANDLE, options.waitTime(false)).take(true));
+        return unlessLost(taking(LeaseOwner.HANDLE, options.waitTime(false)).take(true));
     }
 
     @Override
     public Optional<Lease> tryAcquire() {
-        return Optional.ofNullable(taking(Use.HANDLE, options.waitTime(true)).tryTake(true))
+        return Optional.ofNullable(
+                        taking(LeaseOwner.HANDLE, options.waitTime(true)).tryTake(true))
                 .map(DefaultRedisLock::unlessLost);
     }
 
     @Override
     public <T extends @Nullable Object, E extends Throwable> T execute(LockCallback<T, E> callback) throws E {
         Checks.given("The callback", callback);
-        return Work.execute(taking(Use.SCOPE, options.waitTime(false)).take(true), options.interruptOnLoss, callback);
+        return Work.execute(
+                taking(LeaseOwner.SCOPE, options.waitTime(false)).take(true), options.interruptOnLoss, callback);
     }
 
     @Override
@@ -66,14 +68,14 @@ final class DefaultRedisLock implements TransactionalLock {
     @Override
     public <E extends Throwable> boolean tryRun(LockAction<E> action) throws E {
         LockCallback<Boolean, E> callback = asCallback(action);
-        ScopedLease lease = taking(Use.SCOPE, options.waitTime(true)).tryTake(true);
+        ScopedLease lease = taking(LeaseOwner.SCOPE, options.waitTime(true)).tryTake(true);
         return lease != null && Work.execute(lease, options.interruptOnLoss, callback);
     }
 
     @Override
     public CompletableFuture<Lease> acquireAsync() {
         CompletableFuture<Lease> result = new CompletableFuture<>();
-        taking(Use.HANDLE, options.waitTime(false)).takeAsync(result, lease -> {
+        taking(LeaseOwner.HANDLE, options.waitTime(false)).takeAsync(result, lease -> {
             if (!result.complete(lease)) {
                 lease.endMinimumIn(Duration.ZERO);
                 Futures.when(lease.closeAsync(), (closed, loss) -> {});
@@ -87,7 +89,7 @@ final class DefaultRedisLock implements TransactionalLock {
             Function<? super Lease, ? extends CompletionStage<T>> callback) {
         Checks.given("The callback", callback);
         CompletableFuture<T> result = new CompletableFuture<>();
-        taking(Use.STAGE, options.waitTime(false))
+        taking(LeaseOwner.STAGE, options.waitTime(false))
                 .takeAsync(result, lease -> Work.executeAsync(lease, callback, result));
         return result;
     }
@@ -97,7 +99,7 @@ final class DefaultRedisLock implements TransactionalLock {
             LockCallback<? extends CompletionStage<T>, E> callback) throws E {
         Checks.given("The callback", callback);
         return Work.executeStage(
-                taking(Use.SCOPE, options.waitTime(false)).take(true), options.interruptOnLoss, callback);
+                taking(LeaseOwner.SCOPE, options.waitTime(false)).take(true), options.interruptOnLoss, callback);
     }
 
     @Override
@@ -114,7 +116,7 @@ final class DefaultRedisLock implements TransactionalLock {
             copy.holdAtMost = Objects.requireNonNullElse(copy.holdAtMost, ChronoUnit.FOREVER.getDuration());
         });
         return Election.begin(
-                engine, () -> office.taking(Use.STAGE, Clock.FOREVER), office.options.terms(mode), listener);
+                engine, () -> office.taking(LeaseOwner.STAGE, Clock.FOREVER), office.options.terms(mode), listener);
     }
 
     @Override
@@ -237,7 +239,7 @@ final class DefaultRedisLock implements TransactionalLock {
         return mode + " lock " + keys.get(0) + (keys.size() == 1 ? "" : " and " + (keys.size() - 1) + " more");
     }
 
-    Taking taking(Use use, long wait) {
+    Taking taking(LeaseOwner use, long wait) {
         return new Taking(engine, names.mappedBy(engine.nameMapper), mode, options, use, wait);
     }
 

@@ -4,7 +4,7 @@ import io.github.redislock.LockNameMapper;
 import io.github.redislock.RedisLockOperations;
 import io.github.redislock.RedisLockSettings;
 import io.github.redislock.internal.monitor.Monitor;
-import io.github.redislock.internal.queue.Queues;
+import io.github.redislock.internal.queue.LocalLocks;
 import io.github.redislock.internal.scope.Scopes;
 import io.github.redislock.internal.store.LockKey;
 import io.github.redislock.internal.store.LockStore;
@@ -31,7 +31,7 @@ public final class Engine implements AutoCloseable {
     final RedisLockSettings settings;
     final LockStore store;
     final Clock clock;
-    final Queues queues;
+    final LocalLocks queues;
     final Scopes scopes;
     final EngineMonitor monitor;
     final Callbacks callbacks;
@@ -67,7 +67,7 @@ public final class Engine implements AutoCloseable {
         this.commandTimeout = Clock.nanos(settings.commandTimeout());
         this.shutdownTimeout = Clock.nanos(settings.shutdownTimeout());
         this.grace = shutdownTimeout;
-        this.queues = new Queues(store, clock, settings);
+        this.queues = new LocalLocks(store, clock, settings);
         this.scopes = new Scopes(clock, commandTimeout, transactions::get, callbacks, lossCallbacks);
         this.monitor = new EngineMonitor(queues, clock);
     }
@@ -135,7 +135,7 @@ public final class Engine implements AutoCloseable {
         }
         CompletableFuture<T> answer = step.get();
         if (!Futures.await(answer, commandTimeout, false)) {
-            throw Failures.unavailable(key, Queues.NO_ANSWER, null);
+            throw Failures.unavailable(key, LocalLocks.NO_ANSWER, null);
         }
         try {
             return answer.join();

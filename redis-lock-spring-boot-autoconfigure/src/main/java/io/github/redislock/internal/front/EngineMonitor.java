@@ -2,7 +2,7 @@ package io.github.redislock.internal.front;
 
 import io.github.redislock.internal.monitor.LockObserver;
 import io.github.redislock.internal.monitor.Monitor;
-import io.github.redislock.internal.queue.Queues;
+import io.github.redislock.internal.queue.LocalLocks;
 import io.github.redislock.internal.store.LockKey;
 import io.github.redislock.internal.store.Mode;
 import io.github.redislock.internal.time.Clock;
@@ -18,11 +18,11 @@ import org.jspecify.annotations.Nullable;
 final class EngineMonitor implements Monitor {
     private static final Log log = LogFactory.getLog(EngineMonitor.class);
 
-    private final Queues queues;
+    private final LocalLocks queues;
     private final Clock clock;
     private final List<LockObserver> observers = new CopyOnWriteArrayList<>();
 
-    EngineMonitor(Queues queues, Clock clock) {
+    EngineMonitor(LocalLocks queues, Clock clock) {
         this.queues = queues;
         this.clock = clock;
     }
@@ -67,9 +67,9 @@ final class EngineMonitor implements Monitor {
     @Override
     public List<User> leases(int limit) {
         return queues.holds()
-                .flatMap(hold -> hold.tenures().stream())
+                .flatMap(hold -> hold.keyLeases().stream())
                 .limit(limit)
-                .map(tenure -> user(tenure.key(), tenure.mode(), tenure.thread(), tenure.since()))
+                .map(keyLease -> user(keyLease.key(), keyLease.mode(), keyLease.thread(), keyLease.since()))
                 .toList();
     }
 

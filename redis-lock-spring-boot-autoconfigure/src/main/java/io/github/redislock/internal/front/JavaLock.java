@@ -2,9 +2,9 @@ package io.github.redislock.internal.front;
 
 import io.github.redislock.LockInterruptedException;
 import io.github.redislock.internal.scope.CallSite;
+import io.github.redislock.internal.scope.LeaseOwner;
 import io.github.redislock.internal.scope.ScopedLease;
 import io.github.redislock.internal.scope.ThreadLeases;
-import io.github.redislock.internal.scope.Use;
 import io.github.redislock.internal.time.Clock;
 import java.util.ArrayList;
 import java.util.List;
@@ -25,7 +25,7 @@ final class JavaLock implements Lock {
 
     @Override
     public void lock() {
-        enter(lock.taking(Use.SCOPE, Clock.FOREVER).take(false));
+        enter(lock.taking(LeaseOwner.SCOPE, Clock.FOREVER).take(false));
     }
 
     @Override
@@ -35,7 +35,7 @@ final class JavaLock implements Lock {
 
     @Override
     public boolean tryLock() {
-        return enter(lock.taking(Use.SCOPE, 0).tryTake(false));
+        return enter(lock.taking(LeaseOwner.SCOPE, 0).tryTake(false));
     }
 
     @Override
@@ -44,7 +44,7 @@ final class JavaLock implements Lock {
             throw new InterruptedException("Interrupted before taking " + lock);
         }
         try {
-            return enter(lock.taking(Use.SCOPE, Math.max(0, Math.min(unit.toNanos(time), Clock.FOREVER)))
+            return enter(lock.taking(LeaseOwner.SCOPE, Math.max(0, Math.min(unit.toNanos(time), Clock.FOREVER)))
                     .tryTake(true));
         } catch (LockInterruptedException e) {
             Thread.interrupted();

@@ -1,16 +1,16 @@
 package io.github.redislock.internal.front;
 
-import io.github.redislock.internal.lease.Tenure;
+import io.github.redislock.internal.lease.KeyLease;
 import io.github.redislock.internal.lease.Terms;
 import io.github.redislock.internal.monitor.LockObserver;
 import io.github.redislock.internal.queue.Outcome;
 import io.github.redislock.internal.queue.Request;
-import io.github.redislock.internal.scope.Holding;
+import io.github.redislock.internal.scope.CountedLease;
+import io.github.redislock.internal.scope.LeaseOwner;
 import io.github.redislock.internal.scope.ScopedLease;
 import io.github.redislock.internal.scope.Scopes;
 import io.github.redislock.internal.scope.ThreadLeases;
 import io.github.redislock.internal.scope.Transaction;
-import io.github.redislock.internal.scope.Use;
 import io.github.redislock.internal.store.LockKey;
 import io.github.redislock.internal.store.Mode;
 import io.github.redislock.internal.time.Clock;
@@ -31,12 +31,12 @@ final class Taking {
     private final LockNames names;
     private final List<LockKey> keys;
     private final Terms terms;
-    private final Use use;
+    private final LeaseOwner use;
     private final Options options;
     private final long wait;
     private LockObserver.@Nullable Call call;
 
-    Taking(Engine engine, LockNames names, Mode mode, Options options, Use use, long wait) {
+    Taking(Engine engine, LockNames names, Mode mode, Options options, LeaseOwner use, long wait) {
         this.engine = engine;
         this.names = names;
         this.keys = names.keys();
@@ -59,7 +59,7 @@ final class Taking {
 
     /** Waits without a thread. {@code then} has the lease, on a thread of the template, unless {@code result} is done. */
     void takeAsync(CompletableFuture<?> result, Consumer<ScopedLease> then) {
-        @Nullable Holding[] parts = Scopes.share(keys, terms.mode(), use, options.ownLeases);
+        @Nullable CountedLease[] parts = Scopes.share(keys, terms.mode(), use, options.ownLeases);
         List<LockKey> missing = missing(parts);
         CompletableFuture<Outcome> pending =
                 missing.isEmpty() ? CompletableFuture.completedFuture(NOTHING_NEW) : enqueue(missing, true, false);
@@ -71,7 +71,7 @@ final class Taking {
                         giveUp(outcome);
                         engine.scopes.retreat(parts, use);
                     } else if (outcome instanceof Outcome.Granted granted) {
-                        then.accept(lease(parts, granted.tenures()));
+                        then.accept(lease(parts, granted.keyLeases()));
                     } else {
                         failed(outcome);
                         engine.scopes.retreat(parts, use);
@@ -88,7 +88,7 @@ final class Taking {
             }
             return null;
         }
-        @Nullable Holding[] parts = engine.scopes.reenter(keys, terms.mode(), use);
+        @Nullable CountedLease[] parts = engine.scopes.reenter(keys, terms.mode(), use);
         ScopedLease lease = null;
         try {
             List<? extends Transaction> transactions = engine.scopes.transactions();
@@ -104,9 +104,9 @@ final class Taking {
                 outcome = await(missing, busyThrows, interruptible);
             }
             if (outcome instanceof Outcome.Granted granted) {
-                lease = lease(parts, granted.tenures());
+                lease = lease(parts, granted.keyLeases());
                 lease.join(transactions);
-                return prepared(lease, access, granted.tenures());
+                return prepared(lease, access, granted.keyLeases());
             }
             failed(outcome);
             if (busyThrows || !(outcome instanceof Outcome.Busy)) {
@@ -120,7 +120,7 @@ final class Taking {
         }
     }
 
-    private ScopedLease prepared(ScopedLease lease, DataAccess access, List<Tenure> newlyTaken) {
+    private ScopedLease prepared(ScopedLease lease, DataAccess access, List<KeyLease> newlyTaken) {
         try {
             access.guard();
             if (!newlyTaken.isEmpty()) {
@@ -130,13 +130,13 @@ final class Taking {
             Work.closeAfter(e, lease);
             throw e;
         }
-        if (use == Use.HANDLE) {
+        if (use == LeaseOwner.HANDLE) {
             ThreadLeases.addHandle(lease);
         }
         return lease;
     }
 
-    private List<LockKey> missing(@Nullable Holding[] parts) {
+    private List<LockKey> missing(@Nullable CountedLease[] parts) {
         if (parts.length == 1) {
             return parts[0] == null ? keys : List.of();
         }
@@ -170,17 +170,17 @@ final class Taking {
                 : engine.queues.acquireAll(missing, request, engine.scopes.holdsAny());
     }
 
-    private ScopedLease lease(@Nullable Holding[] parts, List<Tenure> tenures) {
+    private ScopedLease lease(@Nullable CountedLease[] parts, List<KeyLease> keyLeases) {
         if (call != null) {
             call.acquired();
         }
         return engine.scopes.lease(
-                parts, tenures, terms.mode(), use, options.holdsUntilCommit(terms.mode()), names.mapped(), call);
+                parts, keyLeases, terms.mode(), use, options.holdsUntilCommit(terms.mode()), names.mapped(), call);
     }
 
     private void giveUp(@Nullable Outcome late) {
         if (late instanceof Outcome.Granted granted) {
-            granted.tenures().forEach(Tenure::discard);
+            granted.keyLeases().forEach(KeyLease::discard);
         }
         failed(null);
     }

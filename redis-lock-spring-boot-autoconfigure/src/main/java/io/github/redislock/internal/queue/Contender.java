@@ -1,8 +1,8 @@
 package io.github.redislock.internal.queue;
 
 import io.github.redislock.internal.Chain;
-import io.github.redislock.internal.lease.Hold;
-import io.github.redislock.internal.lease.Keeper;
+import io.github.redislock.internal.lease.HeldKey;
+import io.github.redislock.internal.lease.LeaseKeeper;
 import io.github.redislock.internal.lease.Terms;
 import io.github.redislock.internal.store.LockStore;
 import io.github.redislock.internal.store.LockStore.Answer;
@@ -66,7 +66,7 @@ final class Contender extends Chain.Element<Contender> {
     /** When it counts as having joined the queue in Redis. */
     final long arrival;
 
-    private final Queues queues;
+    private final LocalLocks locks;
     private final WaiterQueue waiters;
     private final Token token;
 
@@ -87,14 +87,14 @@ final class Contender extends Chain.Element<Contender> {
     /** A prompt or a grant that came while an attempt was under way. */
     private @Nullable Runnable news;
 
-    Contender(Queues queues, LocalLock lock, WaiterQueue waiters, Request maker) {
-        this.queues = queues;
+    Contender(LocalLocks locks, LocalLock lock, WaiterQueue waiters, Request maker) {
+        this.locks = locks;
         this.lock = lock;
         this.waiters = waiters;
         this.maker = maker;
         this.terms = maker.terms();
-        this.arrival = maker.seniority() > 0 ? maker.arrival() : queues.clock.now();
-        this.token = queues.values.newToken(lock.key, terms.mode());
+        this.arrival = maker.seniority() > 0 ? maker.arrival() : locks.clock.now();
+        this.token = locks.values.newToken(lock.key, terms.mode());
     }
 
     boolean isPlaced() {
@@ -112,7 +112,7 @@ final class Contender extends Chain.Element<Contender> {
             attempt();
             return;
         }
-        send(() -> queues.store
+        send(() -> locks.store
                 .set(token, terms.firstTtl(), mayBlock, this::isAsking)
                 .thenApply(set -> new Answer(set, null, 0, -1)));
     }
@@ -137,10 +137,10 @@ final class Contender extends Chain.Element<Contender> {
         if (state == State.ASKING) {
             news = () -> granted(grant);
         } else if (isResting()) {
-            long deadline = Keeper.validUntil(sentAt, grant.life());
+            long deadline = LeaseKeeper.validUntil(sentAt, grant.life());
             // Only the time of the latest attempt is kept.
             if (grant.attempt() == attempt
-                    && deadline - queues.clock.now() > terms.firstTtl() / 10 * 9
+                    && deadline - locks.clock.now() > terms.firstTtl() / 10 * 9
                     && !needsAcknowledgement()) {
                 win(grant.value(), deadline, grant.fence(), true);
             } else {
@@ -162,7 +162,7 @@ final class Contender extends Chain.Element<Contender> {
     void abandon() {
         if (state == State.ASKING) {
             end(State.WITHDRAWING);
-            queues.unsettled.increment();
+            locks.unsettled.increment();
         } else {
             end(State.ENDED);
             undo();
@@ -177,10 +177,10 @@ final class Contender extends Chain.Element<Contender> {
         occasion = why;
         Place place = wantsPlace() ? nextPlace() : null;
         boolean fenced = waiters.head().terms().fenced();
-        askedWithReplicas = queues.store.needsAcknowledgement(lock.key);
+        askedWithReplicas = locks.store.needsAcknowledgement(lock.key);
         send(() -> {
             CompletableFuture<Answer> answer =
-                    queues.store.acquire(token, terms.firstTtl(), place, fenced, this::isAsking);
+                    locks.store.acquire(token, terms.firstTtl(), place, fenced, this::isAsking);
             if (afterwards != null) {
                 Futures.when(answer, (value, failure) -> afterwards.run());
             }
@@ -194,42 +194,42 @@ final class Contender extends Chain.Element<Contender> {
 
     /** Asked before as well as now: a failover may have put a lone primary in the place of the one that answered. */
     private boolean needsAcknowledgement() {
-        return askedWithReplicas || queues.store.needsAcknowledgement(lock.key);
+        return askedWithReplicas || locks.store.needsAcknowledgement(lock.key);
     }
 
     private boolean wantsPlace() {
-        return queues.handOff && waiters.hasPatientWaiter();
+        return locks.handOff && waiters.hasPatientWaiter();
     }
 
     private Place nextPlace() {
         if (!isPlaced()) {
-            queues.placed.put(token.id(), this);
+            locks.placed.put(token.id(), this);
         }
-        placeLife = Math.max(LockStore.PLACE_LIFE, 3 * queues.throttle.shortestPause());
+        placeLife = Math.max(LockStore.PLACE_LIFE, 3 * locks.throttle.shortestPause());
         // A waiter that dies when it is ready keeps the lock as a dead holder would, minimum hold included. So it is
         // ready only where that is likely to save a round trip.
         boolean releaseIsNear =
-                occasion == Occasion.PROMPT || (occasion == Occasion.EVENT && queues.handOffsAreFrequent());
+                occasion == Occasion.PROMPT || (occasion == Occasion.EVENT && locks.handOffsAreFrequent());
         boolean ready = releaseIsNear && placeLife == LockStore.PLACE_LIFE && terms.atLeast() == 0;
-        return new Place(attempt + 1, waiters.waitersBehind(this), queues.clock.now() - arrival, placeLife, ready);
+        return new Place(attempt + 1, waiters.waitersBehind(this), locks.clock.now() - arrival, placeLife, ready);
     }
 
     private void send(Supplier<CompletableFuture<Answer>> request) {
         enter(State.ASKING);
         attempt++;
         news = null;
-        sentAt = queues.clock.now();
+        sentAt = locks.clock.now();
         lock.later(() -> Futures.when(request.get(), (answer, failure) -> lock.step(() -> answered(answer, failure))));
     }
 
     private void answered(@Nullable Answer answer, @Nullable Throwable failure) {
         leftTraces |= answer != null
                 ? answer.taken() || isPlaced()
-                : failure == null || queues.store.mayHaveRun(lock.key, failure);
+                : failure == null || locks.store.mayHaveRun(lock.key, failure);
         if (state == State.WITHDRAWING) {
             state = State.ENDED;
             undo();
-            lock.later(queues.unsettled::decrement);
+            lock.later(locks.unsettled::decrement);
             return;
         }
         state = State.PAUSED;
@@ -238,8 +238,8 @@ final class Contender extends Chain.Element<Contender> {
             return;
         }
         failuresInARow = 0;
-        long deadline = Keeper.validUntil(sentAt, terms.firstTtl());
-        if (answer.taken() && !terms.canBeginWith(deadline - queues.clock.now())) {
+        long deadline = LeaseKeeper.validUntil(sentAt, terms.firstTtl());
+        if (answer.taken() && !terms.canBeginWith(deadline - locks.clock.now())) {
             attempt();
         } else if (answer.taken()) {
             boolean metOthers = isPlaced() && (pauses > 0 || (answer.value() != null && !terms.fenced()));
@@ -256,7 +256,7 @@ final class Contender extends Chain.Element<Contender> {
         long expiry = answer.ttlMillis() < 0
                 ? Clock.FOREVER
                 : (Math.min(answer.ttlMillis(), Integer.MAX_VALUE) + 1) * MILLISECOND;
-        pause(occasion == Occasion.TIMER ? Math.max(expiry, queues.throttle.shortestPause()) : expiry);
+        pause(occasion == Occasion.TIMER ? Math.max(expiry, locks.throttle.shortestPause()) : expiry);
         long askedAt = sentAt;
         if (news != null) {
             news.run();
@@ -267,7 +267,7 @@ final class Contender extends Chain.Element<Contender> {
     }
 
     private void failed(Throwable failure) {
-        Failure kind = queues.store.classify(failure);
+        Failure kind = locks.store.classify(failure);
         failuresInARow++;
         if (kind == Failure.REFUSED) {
             pause(Clock.FOREVER);
@@ -291,18 +291,18 @@ final class Contender extends Chain.Element<Contender> {
         }
         end(State.ENDED);
         Token held = value == null ? token : new Token(token.key(), token.mode(), value);
-        waiters.won(this, new Hold(queues.keeper, lock, held, terms, deadline), fence, metOthers);
+        waiters.won(this, new HeldKey(locks.keeper, lock, held, terms, deadline), fence, metOthers);
     }
 
     /** Tries again after the retry interval, or sooner if that is past the bound or would let the place end. */
     private void pause(long bound) {
         enter(State.PAUSED);
         if (pauses++ == 0) {
-            queues.throttle.retrying.increment();
+            locks.throttle.retrying.increment();
         }
-        long interval = Math.max(waiters.head().terms().retryInterval(), queues.throttle.shortestPause());
+        long interval = Math.max(waiters.head().terms().retryInterval(), locks.throttle.shortestPause());
         long pause = Math.min(bound, isPlaced() ? Math.min(interval, placeLife / 3) : interval);
-        alarm = queues.clock.at(queues.clock.now() + pause, () -> lock.step(this::retry));
+        alarm = locks.clock.at(locks.clock.now() + pause, () -> lock.step(this::retry));
     }
 
     /** Asks again, through the throttle if the last attempt failed. */
@@ -311,14 +311,14 @@ final class Contender extends Chain.Element<Contender> {
             ask(Occasion.TIMER, null);
         } else if (state == State.PAUSED) {
             enter(State.THROTTLED);
-            queues.throttle.add(this);
+            locks.throttle.add(this);
         }
     }
 
     private void enter(State next) {
         alarm.cancel();
         if (state == State.THROTTLED) {
-            queues.throttle.remove(this);
+            locks.throttle.remove(this);
         }
         state = next;
     }
@@ -326,17 +326,17 @@ final class Contender extends Chain.Element<Contender> {
     private void end(State last) {
         enter(last);
         if (pauses > 0) {
-            queues.throttle.retrying.decrement();
+            locks.throttle.retrying.decrement();
         }
         if (isPlaced()) {
-            queues.placed.remove(token.id());
+            locks.placed.remove(token.id());
         }
     }
 
     private void undo() {
         if (leftTraces) {
             long life = Math.max(terms.firstTtl(), Math.max(placeLife, LockStore.PLACE_LIFE));
-            lock.undo(() -> queues.keeper.release(token, life, 0, false, false));
+            lock.undo(() -> locks.keeper.release(token, life, 0, false, false));
         }
     }
 }

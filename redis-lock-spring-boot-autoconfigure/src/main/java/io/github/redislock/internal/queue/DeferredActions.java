@@ -24,7 +24,7 @@ final class DeferredActions {
         failures.add(new Failure(waiter, outcome));
     }
 
-    void run(Queues queues) {
+    void run(LocalLocks locks) {
         actions.forEach(Runnable::run);
         if (failures.isEmpty()) {
             return;
@@ -33,8 +33,8 @@ final class DeferredActions {
         for (Failure failure : failures) {
             CompletableFuture<Outcome> outcome = failure.waiter().outcome;
             Futures.when(undone, (done, error) -> outcome.complete(failure.outcome()));
-            long deadline = Math.min(failure.waiter().request.deadline(), queues.clock.now() + queues.commandTimeout);
-            queues.clock.orElse(outcome, deadline, failure.outcome());
+            long deadline = Math.min(failure.waiter().request.deadline(), locks.clock.now() + locks.commandTimeout);
+            locks.clock.orElse(outcome, deadline, failure.outcome());
         }
     }
 

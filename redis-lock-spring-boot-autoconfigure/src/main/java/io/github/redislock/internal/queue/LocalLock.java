@@ -1,8 +1,8 @@
 package io.github.redislock.internal.queue;
 
 import io.github.redislock.internal.Chain;
-import io.github.redislock.internal.lease.Hold;
-import io.github.redislock.internal.lease.Tenure;
+import io.github.redislock.internal.lease.HeldKey;
+import io.github.redislock.internal.lease.KeyLease;
 import io.github.redislock.internal.store.LockKey;
 import io.github.redislock.internal.store.Mode;
 import io.github.redislock.internal.time.Clock;
@@ -22,12 +22,12 @@ import org.jspecify.annotations.Nullable;
  * the step has left for {@link #later} runs outside the monitor: nothing is sent, and no future completed, inside it. An
  * unused lock is retired from the map, and never used again.
  */
-final class LocalLock implements Hold.Owner {
+final class LocalLock implements HeldKey.Owner {
     private static final String SHUTTING_DOWN = "the lock template is shutting down";
 
     final LockKey key;
-    private final Queues queues;
-    private final Chain<Hold> holds = new Chain<>();
+    private final LocalLocks locks;
+    private final Chain<HeldKey> holds = new Chain<>();
 
     /** Null while nobody waits, which keeps a held lock small. */
     private @Nullable WaiterQueue waiters;
@@ -40,8 +40,8 @@ final class LocalLock implements Hold.Owner {
 
     private boolean retired;
 
-    LocalLock(Queues queues, LockKey key) {
-        this.queues = queues;
+    LocalLock(LocalLocks locks, LockKey key) {
+        this.locks = locks;
         this.key = key;
     }
 
@@ -54,13 +54,13 @@ final class LocalLock implements Hold.Owner {
             }
             if (waiters == null && holds.isEmpty() && !retired) {
                 retired = true;
-                queues.retire(this);
+                locks.retire(this);
             }
             due = deferred;
             deferred = null;
         }
         if (due != null) {
-            due.run(queues);
+            due.run(locks);
         }
     }
 
@@ -85,12 +85,12 @@ final class LocalLock implements Hold.Owner {
                 return;
             }
             admitted[0] = true;
-            if (queues.isRefusing()) {
+            if (locks.isRefusing()) {
                 failLater(waiter, new Outcome.Unavailable(key, SHUTTING_DOWN, null));
                 return;
             }
             if (waiters == null) {
-                waiters = new WaiterQueue(queues, this);
+                waiters = new WaiterQueue(locks, this);
             }
             waiters.add(waiter, mayBlock);
         });
@@ -108,22 +108,22 @@ final class LocalLock implements Hold.Owner {
 
     /** Fails every waiter before it returns, as the clock may be about to stop. */
     void refuseWaiters() {
-        while (!requests(1).isEmpty() && queues.isRefusing()) {
+        while (!requests(1).isEmpty() && locks.isRefusing()) {
             withWaiters(waiting -> waiting.refused(SHUTTING_DOWN, null));
         }
     }
 
-    void won(Hold hold, boolean metOthers) {
+    void won(HeldKey hold, boolean metOthers) {
         holds.add(hold);
         heldWeight += hold.token().mode().weight();
         contended = metOthers;
     }
 
     @Override
-    public CompletableFuture<Boolean> left(Hold hold, Tenure tenure, boolean used, boolean mayBlock) {
+    public CompletableFuture<Boolean> left(HeldKey hold, KeyLease keyLease, boolean used, boolean mayBlock) {
         CompletableFuture<Boolean> held = new CompletableFuture<>();
         step(() -> {
-            if (!hold.remove(tenure) || !holds.contains(hold) || (waiters != null && waiters.pass(hold))) {
+            if (!hold.remove(keyLease) || !holds.contains(hold) || (waiters != null && waiters.pass(hold))) {
                 later(() -> held.complete(true));
                 return;
             }
@@ -142,12 +142,12 @@ final class LocalLock implements Hold.Owner {
     }
 
     @Override
-    public void lost(Hold hold) {
+    public void lost(HeldKey hold) {
         step(() -> forget(hold));
     }
 
     @Nullable
-    Hold newestHold() {
+    HeldKey newestHold() {
         return holds.last();
     }
 
@@ -157,13 +157,13 @@ final class LocalLock implements Hold.Owner {
 
     /** Whether a local hold keeps this mode out, so that there is no need to ask Redis. */
     boolean blocks(Mode mode) {
-        Hold hold = holds.first();
+        HeldKey hold = holds.first();
         return hold != null && !mode.fitsBeside(hold.token().mode(), heldWeight);
     }
 
     /** Whether other instances could join the local holds that block this mode, and so keep it out for longer. */
     boolean othersCouldJoinAheadOf(Mode mode) {
-        Hold hold = holds.first();
+        HeldKey hold = holds.first();
         if (hold == null || hold.token().mode().isExclusive()) {
             return false;
         }
@@ -172,19 +172,19 @@ final class LocalLock implements Hold.Owner {
     }
 
     Outcome busyHere(Request request) {
-        Hold hold = holds.first();
+        HeldKey hold = holds.first();
         if (hold == null || !request.wantsHolder()) {
             return new Outcome.Busy(key, null, -1, false);
         }
         // Only a hint for the message, and not worth a search through thousands of permits.
         boolean bySelf = Stream.of(hold, Objects.requireNonNull(holds.last()))
-                .flatMap(each -> each.tenures().stream())
-                .anyMatch(tenure -> tenure.thread().equals(request.thread()));
+                .flatMap(each -> each.keyLeases().stream())
+                .anyMatch(keyLease -> keyLease.thread().equals(request.thread()));
         String value = hold.token().mode().isExclusive() ? hold.token().value() : null;
-        return new Outcome.Busy(key, value, Math.max(0, Clock.millis(hold.deadline() - queues.clock.now())), bySelf);
+        return new Outcome.Busy(key, value, Math.max(0, Clock.millis(hold.deadline() - locks.clock.now())), bySelf);
     }
 
-    synchronized List<Hold> holds() {
+    synchronized List<HeldKey> holds() {
         return holds.copy();
     }
 
@@ -204,7 +204,7 @@ final class LocalLock implements Hold.Owner {
         });
     }
 
-    private void forget(Hold hold) {
+    private void forget(HeldKey hold) {
         if (holds.remove(hold)) {
             heldWeight -= hold.token().mode().weight();
         }

@@ -1,6 +1,6 @@
 package io.github.redislock.internal.queue;
 
-import io.github.redislock.internal.lease.Tenure;
+import io.github.redislock.internal.lease.KeyLease;
 import io.github.redislock.internal.lease.Terms;
 import io.github.redislock.internal.store.LockKey;
 import io.github.redislock.internal.time.Clock;
@@ -24,19 +24,19 @@ final class LockAllCall {
     /** So few are awaited in turn after a wait: they are likely busy too, and a try would only lengthen the holding. */
     private static final int FEW = 2;
 
-    private final Queues queues;
+    private final LocalLocks locks;
     private final List<LockKey> keys;
     private final Request request;
 
     /** The terms while names are still missing: the wait must not use up a fixed ttl or {@code holdAtMost}. */
     private final Terms interim;
 
-    private final List<Tenure> taken = new ArrayList<>();
+    private final List<KeyLease> taken = new ArrayList<>();
     private final CompletableFuture<Outcome> result = new CompletableFuture<>();
     private volatile @Nullable CompletableFuture<Outcome> awaited;
 
-    LockAllCall(Queues queues, List<LockKey> keys, Request request) {
-        this.queues = queues;
+    LockAllCall(LocalLocks locks, List<LockKey> keys, Request request) {
+        this.locks = locks;
         this.keys = keys;
         this.request = request;
         Terms terms = request.terms();
@@ -55,7 +55,7 @@ final class LockAllCall {
         if (nested) {
             tryNext(keys.size());
         } else {
-            queues.lockAllOrder.enter(keys, request, result, () -> tryNext(keys.size()));
+            locks.lockAllOrder.enter(keys, request, result, () -> tryNext(keys.size()));
         }
         return result;
     }
@@ -65,37 +65,37 @@ final class LockAllCall {
             finish();
             return;
         }
-        long now = queues.clock.now();
+        long now = locks.clock.now();
         boolean lastChance = now >= request.waitEnd();
         Request once = new Request(
                 interim,
                 request.thread(),
                 now,
                 now,
-                Math.min(request.deadline(), now + queues.commandTimeout),
+                Math.min(request.deadline(), now + locks.commandTimeout),
                 lastChance && request.wantsHolder());
         List<CompletableFuture<Outcome>> tries =
                 keys.subList(taken.size(), Math.min(keys.size(), taken.size() + window)).stream()
-                        .map(key -> queues.acquire(key, once, false))
+                        .map(key -> locks.acquire(key, once, false))
                         .toList();
         Futures.when(Futures.all(tries), (done, failure) -> tried(tries));
     }
 
     private void tried(List<CompletableFuture<Outcome>> tries) {
         Outcome miss = null;
-        List<Tenure> beyond = new ArrayList<>();
+        List<KeyLease> beyond = new ArrayList<>();
         for (CompletableFuture<Outcome> attempt : tries) {
             Outcome outcome = attempt.join();
             if (outcome instanceof Outcome.Granted granted) {
-                (miss == null ? taken : beyond).addAll(granted.tenures());
+                (miss == null ? taken : beyond).addAll(granted.keyLeases());
             } else if (miss == null) {
                 miss = outcome;
             }
         }
         if (miss == null) {
             tryNext(tries.size() * 4);
-        } else if (queues.clock.now() < request.waitEnd()) {
-            beyond.forEach(Tenure::discard);
+        } else if (locks.clock.now() < request.waitEnd()) {
+            beyond.forEach(KeyLease::discard);
             awaitNext();
         } else {
             taken.addAll(beyond);
@@ -104,7 +104,7 @@ final class LockAllCall {
     }
 
     private void awaitNext() {
-        long now = queues.clock.now();
+        long now = locks.clock.now();
         Request patient = new Request(
                 interim,
                 request.thread(),
@@ -113,16 +113,16 @@ final class LockAllCall {
                 request.deadline(),
                 request.wantsHolder(),
                 now - request.start());
-        CompletableFuture<Outcome> next = queues.acquire(keys.get(taken.size()), patient, false);
+        CompletableFuture<Outcome> next = locks.acquire(keys.get(taken.size()), patient, false);
         awaited = next;
         if (result.isDone()) {
             cancelAwaited();
         }
         Futures.when(next, (outcome, cancellation) -> {
             if (outcome instanceof Outcome.Granted granted) {
-                taken.addAll(granted.tenures());
+                taken.addAll(granted.keyLeases());
                 int left = keys.size() - taken.size();
-                if (left > 0 && left <= FEW && queues.clock.now() < request.waitEnd()) {
+                if (left > 0 && left <= FEW && locks.clock.now() < request.waitEnd()) {
                     awaitNext();
                 } else {
                     tryNext(CAUTIOUS_WINDOW);
@@ -137,37 +137,38 @@ final class LockAllCall {
 
     private void finish() {
         if (result.isDone()) {
-            taken.forEach(Tenure::discard);
+            taken.forEach(KeyLease::discard);
             return;
         }
-        CompletableFuture<Void> restarted = Futures.all(
-                taken.stream().map(tenure -> tenure.restart(request.terms())).toList());
+        CompletableFuture<Void> restarted = Futures.all(taken.stream()
+                .map(keyLease -> keyLease.restart(request.terms()))
+                .toList());
         CompletableFuture<Boolean> confirmed = restarted.handle((done, failure) -> failure == null);
-        queues.clock.orElse(confirmed, request.deadline(), false);
+        locks.clock.orElse(confirmed, request.deadline(), false);
         Futures.when(confirmed, (inTime, failure) -> deliver(Boolean.TRUE.equals(inTime)));
     }
 
     private void deliver(boolean confirmed) {
-        Optional<Tenure> lost =
-                taken.stream().filter(tenure -> !tenure.isHeld()).findFirst();
+        Optional<KeyLease> lost =
+                taken.stream().filter(keyLease -> !keyLease.isHeld()).findFirst();
         if (confirmed && lost.isEmpty()) {
             if (!result.complete(new Outcome.Granted(taken))) {
-                taken.forEach(Tenure::discard);
+                taken.forEach(KeyLease::discard);
             }
-        } else if (queues.clock.now() < request.waitEnd()) {
-            taken.forEach(Tenure::discard);
+        } else if (locks.clock.now() < request.waitEnd()) {
+            taken.forEach(KeyLease::discard);
             taken.clear();
             tryNext(keys.size());
         } else {
-            fail(lost.map(tenure -> new Outcome.Unavailable(
-                            tenure.key(), "it was lost while other names were awaited: " + tenure.loss(), null))
-                    .orElseGet(() -> new Outcome.Unavailable(keys.get(0), Queues.NO_ANSWER, null)));
+            fail(lost.map(keyLease -> new Outcome.Unavailable(
+                            keyLease.key(), "it was lost while other names were awaited: " + keyLease.loss(), null))
+                    .orElseGet(() -> new Outcome.Unavailable(keys.get(0), LocalLocks.NO_ANSWER, null)));
         }
     }
 
     private void fail(Outcome outcome) {
         Futures.when(discard(taken), (done, failure) -> result.complete(outcome));
-        queues.clock.orElse(result, request.deadline(), outcome);
+        locks.clock.orElse(result, request.deadline(), outcome);
     }
 
     private void cancelAwaited() {
@@ -177,7 +178,8 @@ final class LockAllCall {
         }
     }
 
-    private static CompletableFuture<Void> discard(List<Tenure> tenures) {
-        return Futures.all(tenures.stream().map(tenure -> tenure.release(false)).toList());
+    private static CompletableFuture<Void> discard(List<KeyLease> keyLeases) {
+        return Futures.all(
+                keyLeases.stream().map(keyLease -> keyLease.release(false)).toList());
     }
 }

@@ -20,15 +20,15 @@ import java.util.concurrent.TimeUnit;
 final class LockAllOrder {
     private static final long LONGEST_STAY = TimeUnit.MILLISECONDS.toNanos(100);
 
-    private final Queues queues;
+    private final LocalLocks locks;
 
     /** For each name, the last call to ask for it, until that call ends. Guarded by itself. */
     private final Map<LockKey, CompletableFuture<?>> latest = new HashMap<>();
 
     private final Set<Runnable> staying = ConcurrentHashMap.newKeySet();
 
-    LockAllOrder(Queues queues) {
-        this.queues = queues;
+    LockAllOrder(LocalLocks locks) {
+        this.locks = locks;
     }
 
     /** Runs {@code begin} when it is the call's turn, or when the call has been cancelled. */
@@ -51,17 +51,17 @@ final class LockAllOrder {
         CompletableFuture<Boolean> turn = new CompletableFuture<>();
         Runnable sendOn = () -> turn.complete(true);
         staying.add(sendOn);
-        queues.waiting.increment();
+        locks.waiting.increment();
         Futures.when(turn, (due, failure) -> {
             staying.remove(sendOn);
-            queues.waiting.decrement();
+            locks.waiting.decrement();
             begin.run();
         });
-        queues.clock.orElse(turn, request.start() + stay, true);
+        locks.clock.orElse(turn, request.start() + stay, true);
         Futures.when(call, (outcome, cancellation) -> sendOn.run());
         // Through the clock, as a long row of calls that each fail at once would overflow the stack.
-        Futures.when(Futures.all(earlier), (done, cancellation) -> queues.clock.orElse(turn, 0, true));
-        if (queues.isRefusing()) {
+        Futures.when(Futures.all(earlier), (done, cancellation) -> locks.clock.orElse(turn, 0, true));
+        if (locks.isRefusing()) {
             sendOn.run();
         }
     }

@@ -1,6 +1,6 @@
 package io.github.redislock.internal.queue;
 
-import io.github.redislock.internal.lease.Tenure;
+import io.github.redislock.internal.lease.KeyLease;
 import io.github.redislock.internal.store.LockKey;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 /** How a wait ended. Failures are values, as a busy lock is routine and exceptions belong on the caller's thread. */
 public sealed interface Outcome {
 
-    record Granted(List<Tenure> tenures) implements Outcome {}
+    record Granted(List<KeyLease> keyLeases) implements Outcome {}
 
     /**
      * Someone else held the lock.

@@ -1,6 +1,6 @@
 package io.github.redislock.internal.queue;
 
-import io.github.redislock.internal.lease.Tenure;
+import io.github.redislock.internal.lease.KeyLease;
 import io.github.redislock.internal.lease.Terms;
 import io.github.redislock.internal.time.Clock;
 import io.github.redislock.internal.time.Futures;
@@ -33,30 +33,30 @@ final class Waiter {
     }
 
     /** Hands over the lease, first drawing its fencing token if that was asked for and did not come with it. */
-    void deliver(Tenure tenure, Queues queues) {
-        if (!terms().fenced() || tenure.fence() != 0) {
-            grant(tenure);
+    void deliver(KeyLease keyLease, LocalLocks locks) {
+        if (!terms().fenced() || keyLease.fence() != 0) {
+            grant(keyLease);
             return;
         }
-        CompletableFuture<Long> drawn = tenure.drawFence(request.deadline());
+        CompletableFuture<Long> drawn = keyLease.drawFence(request.deadline());
         Futures.when(outcome, (result, cancellation) -> drawn.cancel(false));
         Futures.when(drawn, (token, cause) -> {
             if (token != null && token != 0) {
-                grant(tenure);
+                grant(keyLease);
                 return;
             }
-            tenure.discard();
-            if (cause == null && queues.clock.now() < request.waitEnd()) {
-                queues.enqueue(tenure.key(), this, false);
+            keyLease.discard();
+            if (cause == null && locks.clock.now() < request.waitEnd()) {
+                locks.enqueue(keyLease.key(), this, false);
             } else {
-                outcome.complete(new Outcome.Unavailable(tenure.key(), "Redis gave no fencing token", cause));
+                outcome.complete(new Outcome.Unavailable(keyLease.key(), "Redis gave no fencing token", cause));
             }
         });
     }
 
-    private void grant(Tenure tenure) {
-        if (!outcome.complete(new Outcome.Granted(List.of(tenure)))) {
-            tenure.discard();
+    private void grant(KeyLease keyLease) {
+        if (!outcome.complete(new Outcome.Granted(List.of(keyLease)))) {
+            keyLease.discard();
         }
     }
 }

@@ -1,8 +1,8 @@
 package io.github.redislock.internal.queue;
 
 import io.github.redislock.internal.Chain;
-import io.github.redislock.internal.lease.Hold;
-import io.github.redislock.internal.lease.Tenure;
+import io.github.redislock.internal.lease.HeldKey;
+import io.github.redislock.internal.lease.KeyLease;
 import io.github.redislock.internal.lease.Terms;
 import io.github.redislock.internal.store.LockStore;
 import io.github.redislock.internal.store.LockStore.Answer;
@@ -33,7 +33,7 @@ final class WaiterQueue {
     /** Keeps every step short: how many waiters it fails or serves, and so how many readers share a hold. */
     private static final int MOST_IN_A_STEP = 256;
 
-    private final Queues queues;
+    private final LocalLocks locks;
     private final LocalLock lock;
     private final TreeSet<Waiter> waiters = new TreeSet<>(Waiter.BY_ARRIVAL);
     private final Chain<Contender> contenders = new Chain<>();
@@ -48,8 +48,8 @@ final class WaiterQueue {
     /** Whether the thread of the present step is a caller that has nothing else to do. */
     private boolean mayBlock;
 
-    WaiterQueue(Queues queues, LocalLock lock) {
-        this.queues = queues;
+    WaiterQueue(LocalLocks locks, LocalLock lock) {
+        this.locks = locks;
         this.lock = lock;
     }
 
@@ -58,7 +58,7 @@ final class WaiterQueue {
         waiter.number = arrivals++;
         waiter.queue = this;
         waiters.add(waiter);
-        queues.waiting.increment();
+        locks.waiting.increment();
         if (waiter.request.waitEnd() <= waiter.request.start()) {
             waitEnded(waiter);
         }
@@ -70,7 +70,7 @@ final class WaiterQueue {
             return;
         }
         boolean late = overdue.contains(waiter);
-        waiter.alarm = queues.clock.at(
+        waiter.alarm = locks.clock.at(
                 late ? waiter.request.deadline() : waiter.request.waitEnd(),
                 () -> lock.step(() -> {
                     if (contains(waiter)) {
@@ -90,17 +90,17 @@ final class WaiterQueue {
             waiter.queue = null;
             overdue.remove(waiter);
             waiter.alarm.cancel();
-            queues.waiting.decrement();
+            locks.waiting.decrement();
         }
     }
 
     /** Gives the head a lease on a hold whose turn is not over, with no I/O. Returns false if that is not allowed. */
-    boolean pass(Hold hold) {
-        long now = queues.clock.now();
+    boolean pass(HeldKey hold) {
+        long now = locks.clock.now();
         boolean allowed = !waiters.isEmpty()
-                && now - hold.grantedAt() < queues.maxTurn
+                && now - hold.grantedAt() < locks.maxTurn
                 && hold.terms().passesTo(head().terms())
-                && hold.tenureCount() < MOST_IN_A_STEP
+                && hold.keyLeaseCount() < MOST_IN_A_STEP
                 && hold.loss() == null
                 && hold.terms().canBeginWith(hold.deadline() - now);
         if (allowed) {
@@ -138,21 +138,21 @@ final class WaiterQueue {
             contender.abandon();
         }
         while (contenders.size() < wanted) {
-            Contender contender = new Contender(queues, lock, this, head().request);
+            Contender contender = new Contender(locks, lock, this, head().request);
             contenders.add(contender);
             contender.start(contended || isBlocked(), mayBlock);
         }
         mayBlock = false;
         if (!overdue.isEmpty() && isBlocked()) {
             // Some were left for the next step.
-            queues.clock.at(queues.clock.now(), () -> lock.step(() -> {}));
+            locks.clock.at(locks.clock.now(), () -> lock.step(() -> {}));
         } else if (!overdue.isEmpty() && contendersOutSince(Long.MAX_VALUE) == 0) {
             firstContender().retry();
         }
         return !waiters.isEmpty();
     }
 
-    void won(Contender contender, Hold hold, long fence, boolean metOthers) {
+    void won(Contender contender, HeldKey hold, long fence, boolean metOthers) {
         answered();
         contenders.remove(contender);
         lock.won(hold, metOthers);
@@ -175,13 +175,13 @@ final class WaiterQueue {
 
     void failed(@Nullable Throwable failure) {
         faltered(failure);
-        failSome(overdue, 0, queues.clock.now(), unavailable());
+        failSome(overdue, 0, locks.clock.now(), unavailable());
     }
 
     /** Fails everyone, as waiting is of no use. */
     void refused(String reason, @Nullable Throwable failure) {
         faltered(failure);
-        failSome(waiters, 0, queues.clock.now(), new Outcome.Unavailable(lock.key, reason, failure));
+        failSome(waiters, 0, locks.clock.now(), new Outcome.Unavailable(lock.key, reason, failure));
     }
 
     boolean hasPatientWaiter() {
@@ -210,7 +210,7 @@ final class WaiterQueue {
     }
 
     private void shareNewestHold() {
-        Hold newest = lock.newestHold();
+        HeldKey newest = lock.newestHold();
         boolean sharing = newest != null && newest.token().mode().isRead();
         while (sharing && newest != null) {
             sharing = pass(newest);
@@ -230,9 +230,9 @@ final class WaiterQueue {
         Terms terms = head().terms();
         Mode mode = terms.mode();
         if (lock.blocks(mode)) {
-            return queues.handOff && hasPatientWaiter() && lock.othersCouldJoinAheadOf(mode) ? 1 : 0;
+            return locks.handOff && hasPatientWaiter() && lock.othersCouldJoinAheadOf(mode) ? 1 : 0;
         }
-        boolean holdEach = mode.isRead() && (queues.maxTurn == 0 || !terms.passesTo(terms));
+        boolean holdEach = mode.isRead() && (locks.maxTurn == 0 || !terms.passesTo(terms));
         int most = Math.min(
                 holdEach ? MOST_CONTENDERS : (mode.limit() - lock.heldWeight()) / mode.weight(), MOST_CONTENDERS);
         int wanted = 0;
@@ -258,11 +258,11 @@ final class WaiterQueue {
         return Objects.requireNonNull(contenders.first());
     }
 
-    private void serveHead(Hold hold, long fence) {
+    private void serveHead(HeldKey hold, long fence) {
         Waiter head = head();
         remove(head);
-        Tenure tenure = hold.open(head.request.thread(), head.terms().atMost(), fence);
-        lock.later(() -> head.deliver(tenure, queues));
+        KeyLease keyLease = hold.open(head.request.thread(), head.terms().atMost(), fence);
+        lock.later(() -> head.deliver(keyLease, locks));
     }
 
     private void waitEnded(Waiter waiter) {
@@ -287,14 +287,14 @@ final class WaiterQueue {
 
     private void deadlinePassed(Waiter waiter) {
         // If Redis is answering, it is the waiters ahead that were in the way.
-        boolean answering = lastFailure == null && lastAnswerAt > waiter.request.deadline() - queues.commandTimeout / 2;
+        boolean answering = lastFailure == null && lastAnswerAt > waiter.request.deadline() - locks.commandTimeout / 2;
         fail(waiter, answering ? busyElsewhere() : unavailable());
     }
 
     private void answered() {
         lastBusy = null;
         lastFailure = null;
-        lastAnswerAt = queues.clock.now();
+        lastAnswerAt = locks.clock.now();
     }
 
     private Outcome busyElsewhere() {
@@ -305,9 +305,9 @@ final class WaiterQueue {
 
     private Outcome unavailable() {
         if (lastFailure == null) {
-            return new Outcome.Unavailable(lock.key, Queues.NO_ANSWER, null);
+            return new Outcome.Unavailable(lock.key, LocalLocks.NO_ANSWER, null);
         }
-        boolean overloaded = queues.store.classify(lastFailure) == LockStore.Failure.OVERLOADED;
+        boolean overloaded = locks.store.classify(lastFailure) == LockStore.Failure.OVERLOADED;
         return new Outcome.Unavailable(lock.key, overloaded ? Limits.OVERLOADED : "Redis failed", lastFailure);
     }
 
@@ -324,7 +324,7 @@ final class WaiterQueue {
                 .toList();
         due.forEach(waiter -> fail(waiter, outcome));
         if (more && !due.isEmpty()) {
-            queues.clock.at(queues.clock.now(), () -> lock.step(() -> failSome(among, spared, arrivedBy, outcome)));
+            locks.clock.at(locks.clock.now(), () -> lock.step(() -> failSome(among, spared, arrivedBy, outcome)));
         }
     }
 

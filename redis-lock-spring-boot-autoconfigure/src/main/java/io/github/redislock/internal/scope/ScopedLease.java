@@ -22,19 +22,19 @@ import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 
-/** What one call has: a share in the {@link Holding} of each of its names, in sorted order. */
+/** What one call has: a share in the {@link CountedLease} of each of its names, in sorted order. */
 public final class ScopedLease implements Lease, MinimumHold {
     private static final Log log = LogFactory.getLog(ScopedLease.class);
 
     private final Scopes scopes;
-    private final Holding[] parts;
+    private final CountedLease[] parts;
     private final Mode mode;
     private final boolean holdUntilCommit;
     private final @Nullable Map<String, String> mappedNames;
     private final LockObserver.@Nullable Call call;
     private @Nullable CallSite lockedAt;
 
-    private volatile Use use;
+    private volatile LeaseOwner use;
     private volatile boolean closed;
 
     /** Set once the close is complete with no loss. The holdings may live on, but their fate is no longer this lease's. */
@@ -45,9 +45,9 @@ public final class ScopedLease implements Lease, MinimumHold {
 
     ScopedLease(
             Scopes scopes,
-            Holding[] parts,
+            CountedLease[] parts,
             Mode mode,
-            Use use,
+            LeaseOwner use,
             boolean holdUntilCommit,
             @Nullable Map<String, String> mappedNames,
             LockObserver.@Nullable Call call) {
@@ -83,13 +83,13 @@ public final class ScopedLease implements Lease, MinimumHold {
         return Fencing.keys(parts);
     }
 
-    boolean has(Holding holding) {
-        int index = Collections.binarySearch(keys(), holding.tenure.key());
+    boolean has(CountedLease holding) {
+        int index = Collections.binarySearch(keys(), holding.keyLease.key());
         return index >= 0 && parts[index] == holding;
     }
 
     /** Adds the holdings that this lease has of the keys, which are sorted. */
-    void collect(List<LockKey> wanted, Map<LockKey, Holding> found) {
+    void collect(List<LockKey> wanted, Map<LockKey, CountedLease> found) {
         List<LockKey> keys = keys();
         for (LockKey key : keys.size() < wanted.size() ? keys : wanted) {
             int index = Collections.binarySearch(keys, key);
@@ -109,13 +109,13 @@ public final class ScopedLease implements Lease, MinimumHold {
 
     @Override
     public String name() {
-        return parts[0].tenure.key().name();
+        return parts[0].keyLease.key().name();
     }
 
     @Override
     public boolean isHeld() {
-        for (Holding part : parts) {
-            if (!part.tenure.isHeld()) {
+        for (CountedLease part : parts) {
+            if (!part.keyLease.isHeld()) {
                 return false;
             }
         }
@@ -126,7 +126,7 @@ public final class ScopedLease implements Lease, MinimumHold {
     public void ensureHeld() {
         ensureNotLost();
         if (closed) {
-            throw new IllegalStateException("The lease on lock " + parts[0].tenure.key() + " has been closed");
+            throw new IllegalStateException("The lease on lock " + parts[0].keyLease.key() + " has been closed");
         }
     }
 
@@ -140,7 +140,7 @@ public final class ScopedLease implements Lease, MinimumHold {
     /** When the lease ends unless it is renewed. */
     public long deadline() {
         return Arrays.stream(parts)
-                .mapToLong(part -> part.tenure.deadline())
+                .mapToLong(part -> part.keyLease.deadline())
                 .min()
                 .orElseThrow();
     }
@@ -155,21 +155,21 @@ public final class ScopedLease implements Lease, MinimumHold {
         long nanos = Clock.nanos(Checks.ttl("The duration", duration));
         ensureHeld();
         CompletableFuture<Void> extended = Futures.all(
-                Arrays.stream(parts).map(part -> part.tenure.extend(nanos)).toList());
+                Arrays.stream(parts).map(part -> part.keyLease.extend(nanos)).toList());
         boolean answered = Futures.await(extended, scopes.commandTimeout, false);
         ensureHeld();
         if (!answered || extended.isCompletedExceptionally()) {
             throw new LockUnavailableException(
                     name(),
-                    "Redis did not confirm the extension of lock " + parts[0].tenure.key(),
+                    "Redis did not confirm the extension of lock " + parts[0].keyLease.key(),
                     extended.handle((done, failure) -> failure.getCause()).getNow(null));
         }
     }
 
     @Override
     public void endMinimumIn(Duration time) {
-        for (Holding part : parts) {
-            part.tenure.endMinimumIn(time.toNanos());
+        for (CountedLease part : parts) {
+            part.keyLease.endMinimumIn(time.toNanos());
         }
     }
 
@@ -210,7 +210,7 @@ public final class ScopedLease implements Lease, MinimumHold {
             try {
                 callback.run();
             } catch (RuntimeException e) {
-                log.error("An onLost callback of lock " + parts[0].tenure.key() + " failed", e);
+                log.error("An onLost callback of lock " + parts[0].keyLease.key() + " failed", e);
             }
         }));
     }
@@ -221,7 +221,7 @@ public final class ScopedLease implements Lease, MinimumHold {
             throw new IllegalStateException("This lease has " + parts.length
                     + " names, each with its own fencing token: call fencingToken(name)");
         }
-        return Fencing.token(scopes, this, mode, parts[0].tenure);
+        return Fencing.token(scopes, this, mode, parts[0].keyLease);
     }
 
     @Override
@@ -286,8 +286,8 @@ public final class ScopedLease implements Lease, MinimumHold {
 
     synchronized void leaveThread() {
         if (!closed) {
-            Arrays.stream(parts).forEach(Holding::scopeBecomesStage);
-            use = Use.STAGE;
+            Arrays.stream(parts).forEach(CountedLease::scopeBecomesStage);
+            use = LeaseOwner.STAGE;
         }
     }
 
@@ -310,7 +310,7 @@ public final class ScopedLease implements Lease, MinimumHold {
     private void pin(List<? extends Transaction> transactions) {
         for (int i = 0; holdUntilCommit && i < transactions.size(); i++) {
             pinned = true;
-            for (Holding part : parts) {
+            for (CountedLease part : parts) {
                 if (transactions.get(i).pin(part, scopes.commandTimeout)) {
                     part.pin(scopes.holdingsOfThisThread());
                 }
@@ -342,7 +342,7 @@ public final class ScopedLease implements Lease, MinimumHold {
         for (int i = 0; i < parts.length && !clean; i++) {
             // The exception will cut short the work of an enclosing scope, which is the work that the lock was for.
             LockLostException loss =
-                    parts[i].tenure.loss() == null ? null : parts[i].loss(workCompleted && !parts[i].isInScope());
+                    parts[i].keyLease.loss() == null ? null : parts[i].loss(workCompleted && !parts[i].isInScope());
             if (loss != null) {
                 return loss;
             }
@@ -351,13 +351,13 @@ public final class ScopedLease implements Lease, MinimumHold {
     }
 
     private List<? extends Transaction> transactions() {
-        return use == Use.STAGE ? List.of() : scopes.transactions();
+        return use == LeaseOwner.STAGE ? List.of() : scopes.transactions();
     }
 
     @Override
     public String toString() {
         String state = isLost() ? "lost" : closed ? "closed" : "held";
-        return "Lease on " + mode + " lock " + parts[0].tenure.key()
+        return "Lease on " + mode + " lock " + parts[0].keyLease.key()
                 + (parts.length == 1 ? "" : " and " + (parts.length - 1) + " more") + " (" + state + ")";
     }
 }

@@ -1,6 +1,6 @@
 package io.github.redislock.internal.scope;
 
-import io.github.redislock.internal.lease.Tenure;
+import io.github.redislock.internal.lease.KeyLease;
 import io.github.redislock.internal.monitor.LockObserver;
 import io.github.redislock.internal.store.LockKey;
 import io.github.redislock.internal.store.Mode;
@@ -30,7 +30,7 @@ public final class Scopes {
     final Executor lossCallbacks;
 
     /** What a thread may take again. Concurrent, as a lease can be closed from any thread. */
-    private final ThreadLocal<Map<LockKey, Holding>> holdings = ThreadLocal.withInitial(ConcurrentHashMap::new);
+    private final ThreadLocal<Map<LockKey, CountedLease>> holdings = ThreadLocal.withInitial(ConcurrentHashMap::new);
 
     public Scopes(
             Clock clock,
@@ -52,7 +52,7 @@ public final class Scopes {
 
     /** The first of the keys whose read lock this thread has, so that a write lock would wait for itself. */
     public @Nullable LockKey beingRead(List<LockKey> keys) {
-        Map<LockKey, Holding> mine = holdings.get();
+        Map<LockKey, CountedLease> mine = holdings.get();
         for (int i = 0; i < keys.size() && !mine.isEmpty(); i++) {
             if (isLiveRead(mine.get(keys.get(i)))) {
                 return keys.get(i);
@@ -67,15 +67,15 @@ public final class Scopes {
     }
 
     /** Takes again those of the keys that this thread may, with no I/O. The result has null for each other key. */
-    public @Nullable Holding[] reenter(List<LockKey> keys, Mode mode, Use use) {
-        @Nullable Holding[] parts = new Holding[keys.size()];
-        Map<LockKey, Holding> mine = holdings.get();
+    public @Nullable CountedLease[] reenter(List<LockKey> keys, Mode mode, LeaseOwner use) {
+        @Nullable CountedLease[] parts = new CountedLease[keys.size()];
+        Map<LockKey, CountedLease> mine = holdings.get();
         for (int i = 0; i < parts.length && !mine.isEmpty(); i++) {
-            Holding holding = mine.get(keys.get(i));
+            CountedLease holding = mine.get(keys.get(i));
             if (holding == null) {
                 continue;
             }
-            if (holding.tenure.loss() != null) {
+            if (holding.keyLease.loss() != null) {
                 ThreadLeases.forgetViewsOf(holding);
             }
             if (covers(holding, mode) && holding.enter(use)) {
@@ -86,12 +86,13 @@ public final class Scopes {
     }
 
     /** As {@link #reenter}, for an owner that is no thread and has these open leases. */
-    public static @Nullable Holding[] share(List<LockKey> keys, Mode mode, Use use, Collection<ScopedLease> leases) {
-        @Nullable Holding[] parts = new Holding[keys.size()];
+    public static @Nullable CountedLease[] share(
+            List<LockKey> keys, Mode mode, LeaseOwner use, Collection<ScopedLease> leases) {
+        @Nullable CountedLease[] parts = new CountedLease[keys.size()];
         if (leases.isEmpty()) {
             return parts;
         }
-        Map<LockKey, Holding> owned = new HashMap<>();
+        Map<LockKey, CountedLease> owned = new HashMap<>();
         leases.forEach(lease -> lease.collect(keys, owned));
         for (LockKey key : keys) {
             if (mode.isExclusive() && isLiveRead(owned.get(key))) {
@@ -99,7 +100,7 @@ public final class Scopes {
             }
         }
         for (int i = 0; i < parts.length; i++) {
-            Holding holding = owned.get(keys.get(i));
+            CountedLease holding = owned.get(keys.get(i));
             if (holding != null && covers(holding, mode)) {
                 holding.share(use);
                 parts[i] = holding;
@@ -108,12 +109,12 @@ public final class Scopes {
         return parts;
     }
 
-    private static boolean isLiveRead(@Nullable Holding holding) {
-        return holding != null && holding.tenure.mode().isRead() && holding.tenure.loss() == null;
+    private static boolean isLiveRead(@Nullable CountedLease holding) {
+        return holding != null && holding.keyLease.mode().isRead() && holding.keyLease.loss() == null;
     }
 
-    private static boolean covers(Holding holding, Mode wanted) {
-        Mode held = holding.tenure.mode();
+    private static boolean covers(CountedLease holding, Mode wanted) {
+        Mode held = holding.keyLease.mode();
         return held.isSemaphore() == wanted.isSemaphore()
                 && held.weight() >= wanted.weight()
                 && !(held.isRead() && wanted.isExclusive());
@@ -121,7 +122,7 @@ public final class Scopes {
 
     /** The lease of this thread's innermost scope on the key. */
     public @Nullable ScopedLease current(LockKey key) {
-        Holding holding = holdings.get().get(key);
+        CountedLease holding = holdings.get().get(key);
         return holding == null ? null : ThreadLeases.innermostWith(holding);
     }
 
@@ -131,31 +132,31 @@ public final class Scopes {
     }
 
     /** Undoes {@link #reenter} when the other keys could not be had. */
-    public void retreat(@Nullable Holding[] parts, Use use) {
-        for (Holding part : parts) {
+    public void retreat(@Nullable CountedLease[] parts, LeaseOwner use) {
+        for (CountedLease part : parts) {
             if (part != null) {
                 Futures.when(part.leave(use, false), (held, failure) -> {});
             }
         }
     }
 
-    /** Makes the lease from the parts that were re-entered and, in the gaps between them, the new tenures in order. */
+    /** Makes the lease from the parts that were re-entered and, in the gaps between them, the new key leases in order. */
     public ScopedLease lease(
-            @Nullable Holding[] reentered,
-            List<Tenure> tenures,
+            @Nullable CountedLease[] reentered,
+            List<KeyLease> keyLeases,
             Mode mode,
-            Use use,
+            LeaseOwner use,
             boolean holdUntilCommit,
             @Nullable Map<String, String> mappedNames,
             LockObserver.@Nullable Call call) {
-        Holding[] parts = new Holding[reentered.length];
+        CountedLease[] parts = new CountedLease[reentered.length];
         for (int i = 0, next = 0; i < parts.length; i++) {
-            Holding part = reentered[i];
+            CountedLease part = reentered[i];
             if (part == null) {
                 Runnable ifUnreachable =
                         call == null || next > 0 ? null : () -> lossCallbacks.execute(() -> call.ended(true));
-                part = new Holding(tenures.get(next++), use, ifUnreachable);
-                if (use == Use.SCOPE) {
+                part = new CountedLease(keyLeases.get(next++), use, ifUnreachable);
+                if (use == LeaseOwner.SCOPE) {
                     part.register(holdings.get());
                 }
             }
@@ -164,7 +165,7 @@ public final class Scopes {
         return new ScopedLease(this, parts, mode, use, holdUntilCommit, mappedNames, call);
     }
 
-    Map<LockKey, Holding> holdingsOfThisThread() {
+    Map<LockKey, CountedLease> holdingsOfThisThread() {
         return holdings.get();
     }
 }

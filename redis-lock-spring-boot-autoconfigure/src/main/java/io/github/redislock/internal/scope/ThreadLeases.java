@@ -75,7 +75,7 @@ public final class ThreadLeases {
     }
 
     /** The innermost scope that has this holding. */
-    static @Nullable ScopedLease innermostWith(Holding holding) {
+    static @Nullable ScopedLease innermostWith(CountedLease holding) {
         List<ScopedLease> scopes = SCOPES.get();
         for (int i = scopes.size() - 1; i >= 0; i--) {
             if (scopes.get(i).has(holding)) {
@@ -86,7 +86,7 @@ public final class ThreadLeases {
     }
 
     /** Lets the thread take a lost lock anew, if only {@code Lock} views have it. Their unlock still reports the loss. */
-    static void forgetViewsOf(Holding lost) {
+    static void forgetViewsOf(CountedLease lost) {
         for (ScopedLease lease : List.copyOf(SCOPES.get())) {
             if (lease.lockedAt() != null && lease.has(lost)) {
                 forget(lease);

@@ -12,11 +12,11 @@ public interface Transaction {
     void unwatch(ScopedLease lease);
 
     /**
-     * Watches the holding likewise, and calls {@link Holding#unpin} at the end. Returns false if it does so already.
+     * Watches the holding likewise, and calls {@link CountedLease#unpin} at the end. Returns false if it does so already.
      *
      * @param releaseTimeout how long the end of the transaction may wait for Redis
      */
-    boolean pin(Holding holding, long releaseTimeout);
+    boolean pin(CountedLease holding, long releaseTimeout);
 
     /** Runs the action after the commit or rollback, on the transaction's thread. */
     void atEnd(Runnable action);

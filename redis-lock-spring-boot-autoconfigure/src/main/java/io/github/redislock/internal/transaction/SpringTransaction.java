@@ -1,7 +1,7 @@
 package io.github.redislock.internal.transaction;
 
 import io.github.redislock.LockLostException;
-import io.github.redislock.internal.scope.Holding;
+import io.github.redislock.internal.scope.CountedLease;
 import io.github.redislock.internal.scope.ScopedLease;
 import io.github.redislock.internal.scope.Transaction;
 import io.github.redislock.internal.store.LockKey;
@@ -43,7 +43,7 @@ public final class SpringTransaction implements Transaction, TransactionSynchron
     private final boolean readOnly = TransactionSynchronizationManager.isCurrentTransactionReadOnly();
     private final List<Object> resources = new ArrayList<>(2);
     private final Set<ScopedLease> watched = new HashSet<>();
-    private final Set<Holding> pinned = new HashSet<>();
+    private final Set<CountedLease> pinned = new HashSet<>();
     private final List<Runnable> endActions = new ArrayList<>();
     private State state = State.CURRENT;
     private long releaseTimeout;
@@ -140,7 +140,7 @@ public final class SpringTransaction implements Transaction, TransactionSynchron
     }
 
     @Override
-    public boolean pin(Holding holding, long releaseTimeout) {
+    public boolean pin(CountedLease holding, long releaseTimeout) {
         this.releaseTimeout = Math.max(this.releaseTimeout, releaseTimeout);
         return pinned.add(holding);
     }
@@ -222,7 +222,7 @@ public final class SpringTransaction implements Transaction, TransactionSynchron
     }
 
     private void ensureNoneLost(boolean committed) {
-        for (Holding holding : pinned) {
+        for (CountedLease holding : pinned) {
             LockLostException loss = holding.loss(committed);
             if (loss != null) {
                 throw loss;
@@ -233,7 +233,7 @@ public final class SpringTransaction implements Transaction, TransactionSynchron
     private void end() {
         OPEN.get().remove(this);
         if (!pinned.isEmpty()) {
-            Futures.await(Futures.all(pinned.stream().map(Holding::unpin).toList()), releaseTimeout, false);
+            Futures.await(Futures.all(pinned.stream().map(CountedLease::unpin).toList()), releaseTimeout, false);
         }
         endActions.forEach(Runnable::run);
     }

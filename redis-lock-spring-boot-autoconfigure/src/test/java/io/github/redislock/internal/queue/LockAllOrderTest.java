@@ -3,7 +3,7 @@ package io.github.redislock.internal.queue;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.redislock.RedisLockSettings;
-import io.github.redislock.internal.lease.Tenure;
+import io.github.redislock.internal.lease.KeyLease;
 import io.github.redislock.internal.lease.Terms;
 import io.github.redislock.internal.store.LockKey;
 import io.github.redislock.internal.store.Mode;
@@ -24,13 +24,13 @@ class LockAllOrderTest {
 
     private final ManualClock clock = new ManualClock();
     private final SimulatedRedis redis = new SimulatedRedis(clock, new Random(1));
-    private final Queues here = new Queues(redis.connect(false), clock, RedisLockSettings.defaults());
+    private final LocalLocks here = new LocalLocks(redis.connect(false), clock, RedisLockSettings.defaults());
     private CompletableFuture<Outcome> blocker;
     private CompletableFuture<Outcome> stuck;
 
     @BeforeEach
     void getStuck() {
-        Queues elsewhere = new Queues(redis.connect(false), clock, RedisLockSettings.defaults());
+        LocalLocks elsewhere = new LocalLocks(redis.connect(false), clock, RedisLockSettings.defaults());
         blocker = elsewhere.acquire(new LockKey("", "b"), request(0), false);
         clock.pass(20);
         stuck = call(PATIENT, "b", "c");
@@ -104,7 +104,7 @@ class LockAllOrderTest {
     private static void release(CompletableFuture<Outcome> call) {
         assertThat(call.getNow(null))
                 .isInstanceOfSatisfying(
-                        Outcome.Granted.class, granted -> granted.tenures().forEach(Tenure::discard));
+                        Outcome.Granted.class, granted -> granted.keyLeases().forEach(KeyLease::discard));
     }
 
     private CompletableFuture<Outcome> call(long waitMillis, String... names) {

@@ -3,7 +3,7 @@ package io.github.redislock.internal.queue;
 import static io.github.redislock.internal.queue.Simulation.MILLISECOND;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.github.redislock.internal.lease.Tenure;
+import io.github.redislock.internal.lease.KeyLease;
 import io.github.redislock.internal.lease.Terms;
 import io.github.redislock.internal.queue.SimulatedRedis.SimulatedLink;
 import io.github.redislock.internal.store.Mode;
@@ -21,19 +21,19 @@ class ManyWaitersTest extends OnManualClock {
 
     @Test
     void callPastALimitFailsAtOnceAndNamesIt() {
-        Queues small = instance(redis.link(false), new Limits(2, 3));
+        LocalLocks small = instance(redis.link(false), new Limits(2, 3));
         take(holder, "busy", Mode.EXCLUSIVE);
         List<CompletableFuture<Outcome>> waiters = List.of(call(small, "busy"), call(small, "busy"));
         assertThat(reason(call(small, "free"))).contains("overloaded", "limit of 2 waiting calls");
 
         waiters.forEach(waiter -> waiter.cancel(false));
         clock.pass(20);
-        List<Tenure> held = IntStream.range(0, 3)
+        List<KeyLease> held = IntStream.range(0, 3)
                 .mapToObj(i -> take(small, "own" + i, Mode.EXCLUSIVE))
                 .toList();
         assertThat(reason(call(small, "free"))).contains("limit of 3 held locks");
         clock.pass(60_000);
-        assertThat(held).allMatch(Tenure::isHeld);
+        assertThat(held).allMatch(KeyLease::isHeld);
         held.get(0).discard();
         clock.pass(20);
         take(small, "free", Mode.EXCLUSIVE);
@@ -41,7 +41,7 @@ class ManyWaitersTest extends OnManualClock {
 
     @Test
     void waitersOnManyNamesAskTenThousandTimesASecondAndAreAllWoken() {
-        Queues waiting = instance(redis.link(false), Limits.DEFAULT);
+        LocalLocks waiting = instance(redis.link(false), Limits.DEFAULT);
         List<CompletableFuture<Outcome>> held = callMany(holder, 8000);
         clock.pass(20);
         List<CompletableFuture<Outcome>> waiters = callMany(waiting, 8000);
@@ -49,7 +49,7 @@ class ManyWaitersTest extends OnManualClock {
         int before = redis.calls;
         clock.pass(1600);
         assertThat(redis.calls - before).isBetween(8000, 17_000);
-        held.forEach(call -> tenure(call).discard());
+        held.forEach(call -> keyLease(call).discard());
         clock.pass(20);
         assertThat(waiters).allMatch(call -> call.getNow(null) instanceof Outcome.Granted);
     }
@@ -61,7 +61,7 @@ class ManyWaitersTest extends OnManualClock {
         int before = redis.calls;
         redis.pausedUntil = clock.now() + 25_000 * MILLISECOND;
         clock.pass(40_000);
-        assertThat(held).allMatch(call -> tenure(call).isHeld());
+        assertThat(held).allMatch(call -> keyLease(call).isHeld());
         assertThat(redis.calls - before).as("commands for 2,000 locks").isLessThan(300);
     }
 
@@ -69,7 +69,7 @@ class ManyWaitersTest extends OnManualClock {
     void waitsThatEndTogetherAreFailedInShortSteps() {
         take(holder, "busy", Mode.EXCLUSIVE);
         redis.pausedUntil = 1000 * MILLISECOND;
-        Queues waiting = instance(redis.link(false), Limits.DEFAULT);
+        LocalLocks waiting = instance(redis.link(false), Limits.DEFAULT);
         List<CompletableFuture<Outcome>> tries = IntStream.range(0, 3000)
                 .mapToObj(i -> call(waiting, "busy", Mode.EXCLUSIVE, 0))
                 .toList();
@@ -86,19 +86,19 @@ class ManyWaitersTest extends OnManualClock {
     @ParameterizedTest
     @ValueSource(ints = {0, 100_000})
     void deadWaitersDelayTheRestByTwoSecondsInAll(int otherNames) {
-        Tenure held = take(holder, "n", Mode.EXCLUSIVE);
+        KeyLease held = take(holder, "n", Mode.EXCLUSIVE);
         List<SimulatedLink> doomed = new ArrayList<>();
         List<CompletableFuture<Outcome>> live = new ArrayList<>();
         for (int i = 0; i < 10; i++) {
             SimulatedLink link = redis.link(false);
-            Queues waiting = instance(link, Limits.DEFAULT);
+            LocalLocks waiting = instance(link, Limits.DEFAULT);
             waiting.throttle.retrying.add(otherNames);
             CompletableFuture<Outcome> call = call(waiting, "n");
             clock.pass(60);
             if (i % 2 == 0) {
                 doomed.add(link);
             } else {
-                live.add(call.whenComplete((outcome, failure) -> tenure(call).discard()));
+                live.add(call.whenComplete((outcome, failure) -> keyLease(call).discard()));
             }
         }
         doomed.forEach(link -> link.dead = true);
@@ -111,7 +111,7 @@ class ManyWaitersTest extends OnManualClock {
     void deadWriterWithALongPlaceSoonStopsBlockingReaders() {
         take(holder, "n", Mode.READ);
         SimulatedLink link = redis.link(false);
-        Queues writer = instance(link, Limits.DEFAULT);
+        LocalLocks writer = instance(link, Limits.DEFAULT);
         writer.throttle.retrying.add(100_000);
         assertThat(call(writer, "n")).isNotDone();
         clock.pass(20);
@@ -120,12 +120,12 @@ class ManyWaitersTest extends OnManualClock {
         assertThat(reader).as("a reader behind a live writer").isNotDone();
         link.dead = true;
         clock.pass(2000);
-        assertThat(tenure(reader).isHeld()).isTrue();
+        assertThat(keyLease(reader).isHeld()).isTrue();
     }
 
     @Test
     void waiterThatIsNextGetsItsFullTtlAndTokenWithNoRequestOfItsOwn() {
-        Tenure held = take(holder, "n", Mode.EXCLUSIVE);
+        KeyLease held = take(holder, "n", Mode.EXCLUSIVE);
         CompletableFuture<Outcome> first = call(instance(redis.link(false), Limits.DEFAULT), "n");
         clock.pass(10);
         Terms fenced = new Terms(Mode.EXCLUSIVE, 30_000 * MILLISECOND, true, 0, Clock.FOREVER, 400 * MILLISECOND, true);
@@ -134,10 +134,10 @@ class ManyWaitersTest extends OnManualClock {
         held.discard();
         clock.pass(20);
         int before = redis.calls;
-        tenure(first).discard();
+        keyLease(first).discard();
         clock.pass(5);
         assertThat(redis.calls - before).as("the release").isOne();
-        assertThat(tenure(second).fence()).isPositive();
-        assertThat(tenure(second).deadline() - clock.now()).isGreaterThan(29_680 * MILLISECOND);
+        assertThat(keyLease(second).fence()).isPositive();
+        assertThat(keyLease(second).deadline() - clock.now()).isGreaterThan(29_680 * MILLISECOND);
     }
 }

@@ -2,8 +2,8 @@ package io.github.redislock.internal.queue;
 
 import static io.github.redislock.internal.queue.Simulation.MILLISECOND;
 
-import io.github.redislock.internal.lease.Hold;
-import io.github.redislock.internal.lease.Tenure;
+import io.github.redislock.internal.lease.HeldKey;
+import io.github.redislock.internal.lease.KeyLease;
 import io.github.redislock.internal.lease.Terms;
 import io.github.redislock.internal.queue.Simulation.Trouble;
 import io.github.redislock.internal.store.LockKey;
@@ -37,9 +37,9 @@ final class Referee {
     }
 
     /** {@code alone} says that its instance had no use for the name when it began. */
-    record Call(Queues instance, List<LockKey> keys, Request request, boolean alone) {}
+    record Call(LocalLocks instance, List<LockKey> keys, Request request, boolean alone) {}
 
-    private record Site(Queues instance, LockKey key) {}
+    private record Site(LocalLocks instance, LockKey key) {}
 
     /** The first waiter of an instance, since when it is entitled to a place in Redis. */
     private record Head(Request request, long since) {}
@@ -50,25 +50,25 @@ final class Referee {
 
     private final ManualClock clock;
     private final SimulatedRedis redis;
-    private final List<Queues> instances;
+    private final List<LocalLocks> instances;
     private final Trouble trouble;
     private final Map<Thread, Call> calls = new HashMap<>();
-    private final Map<Tenure, Terms> open = new LinkedHashMap<>();
-    private final Set<Tenure> seenLapsed = new HashSet<>();
+    private final Map<KeyLease, Terms> open = new LinkedHashMap<>();
+    private final Set<KeyLease> seenLapsed = new HashSet<>();
     private final Map<LockKey, Long> lastFence = new HashMap<>();
     private final Map<LockKey, TreeSet<Long>> heldAt = new HashMap<>();
     private final List<Refusal> refusals = new ArrayList<>();
     private final Set<Site> inUse = new HashSet<>();
     private Map<Site, Head> heads = Map.of();
 
-    Referee(ManualClock clock, SimulatedRedis redis, List<Queues> instances, Trouble trouble) {
+    Referee(ManualClock clock, SimulatedRedis redis, List<LocalLocks> instances, Trouble trouble) {
         this.clock = clock;
         this.redis = redis;
         this.instances = instances;
         this.trouble = trouble;
     }
 
-    Call began(Queues instance, List<LockKey> keys, Request request) {
+    Call began(LocalLocks instance, List<LockKey> keys, Request request) {
         Call call = new Call(instance, keys, request, !inUse.contains(new Site(instance, keys.get(0))));
         calls.put(request.thread(), call);
         return call;
@@ -82,30 +82,30 @@ final class Referee {
             require(now >= call.request.waitEnd(), Rule.CALLS_END_ON_TIME);
             refusals.add(new Refusal(busy.key(), call.request.start(), now));
         } else if (outcome instanceof Outcome.Granted granted) {
-            granted.tenures().forEach(tenure -> granted(call, tenure));
+            granted.keyLeases().forEach(keyLease -> granted(call, keyLease));
         }
     }
 
-    void close(Tenure tenure) {
-        Terms terms = open.remove(tenure);
-        Futures.when(tenure.release(true), (held, failure) -> {
+    void close(KeyLease keyLease) {
+        Terms terms = open.remove(keyLease);
+        Futures.when(keyLease.release(true), (held, failure) -> {
             boolean endedByItself =
-                    tenure.loss() == null || tenure.loss().contains("hold-at-most") || !terms.autoRenew();
+                    keyLease.loss() == null || keyLease.loss().contains("hold-at-most") || !terms.autoRenew();
             require(endedByItself || trouble == Trouble.LOSSY_LINKS, Rule.NO_LOSS_IN_A_SHORT_PAUSE);
         });
     }
 
     void look() {
         Map<LockKey, List<Mode>> held = new HashMap<>();
-        for (Tenure tenure : open.keySet()) {
-            if (tenure.isHeld()) {
-                require(!seenLapsed.contains(tenure), Rule.LOSS_IS_FINAL);
-                List<Mode> others = held.computeIfAbsent(tenure.key(), absent -> new ArrayList<>());
+        for (KeyLease keyLease : open.keySet()) {
+            if (keyLease.isHeld()) {
+                require(!seenLapsed.contains(keyLease), Rule.LOSS_IS_FINAL);
+                List<Mode> others = held.computeIfAbsent(keyLease.key(), absent -> new ArrayList<>());
                 int taken = others.stream().mapToInt(Mode::weight).sum();
-                require(others.isEmpty() || tenure.mode().fitsBeside(others.get(0), taken), Rule.ONE_HOLDER);
-                others.add(tenure.mode());
+                require(others.isEmpty() || keyLease.mode().fitsBeside(others.get(0), taken), Rule.ONE_HOLDER);
+                others.add(keyLease.mode());
             } else {
-                seenLapsed.add(tenure);
+                seenLapsed.add(keyLease);
             }
         }
         Map<Site, Head> present = new HashMap<>();
@@ -129,7 +129,7 @@ final class Referee {
         }
     }
 
-    private void lookAt(Queues instance, Map<Site, Head> present) {
+    private void lookAt(LocalLocks instance, Map<Site, Head> present) {
         instance.requests(Integer.MAX_VALUE).forEach(entry -> {
             Site site = new Site(instance, entry.getKey());
             Head before = heads.get(site);
@@ -140,7 +140,7 @@ final class Referee {
                             ? before
                             : new Head(entry.getValue(), clock.now()));
         });
-        for (Hold hold : instance.holds().toList()) {
+        for (HeldKey hold : instance.holds().toList()) {
             Site site = new Site(instance, hold.token().key());
             inUse.add(site);
             sawHolder(site.key);
@@ -159,16 +159,16 @@ final class Referee {
         }
     }
 
-    private void granted(Call call, Tenure tenure) {
+    private void granted(Call call, KeyLease keyLease) {
         Terms terms = call.request.terms();
-        open.put(tenure, terms);
-        if (terms.fenced() && tenure.isHeld()) {
-            Long before = lastFence.put(tenure.key(), tenure.fence());
-            require(tenure.fence() > (before == null ? 0 : before), Rule.TOKENS_RISE);
+        open.put(keyLease, terms);
+        if (terms.fenced() && keyLease.isHeld()) {
+            Long before = lastFence.put(keyLease.key(), keyLease.fence());
+            require(keyLease.fence() > (before == null ? 0 : before), Rule.TOKENS_RISE);
         }
         // The others get their lease some time before they are told.
         if (call.keys.size() == 1 && !terms.fenced()) {
-            require(terms.canBeginWith(tenure.deadline() - clock.now()), Rule.WORK_BEGINS_WITH_ITS_TTL);
+            require(terms.canBeginWith(keyLease.deadline() - clock.now()), Rule.WORK_BEGINS_WITH_ITS_TTL);
             require(!overtookHere(call) && !overtookElsewhere(call), Rule.NOBODY_IS_OVERTAKEN);
         }
     }

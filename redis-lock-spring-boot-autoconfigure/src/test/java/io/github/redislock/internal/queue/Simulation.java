@@ -30,7 +30,7 @@ final class Simulation {
         LOSSY_LINKS
     }
 
-    final List<Queues> instances = new ArrayList<>();
+    final List<LocalLocks> instances = new ArrayList<>();
     final List<Outcome> outcomes = new ArrayList<>();
     final SimulatedRedis redis;
     final Referee referee;
@@ -50,7 +50,7 @@ final class Simulation {
         redis.publishRefused = trouble == Trouble.PUBLISH_REFUSED;
         for (int i = 0; i < 3; i++) {
             boolean replicated = seed % 3 == 0 || redis.replicationStalled;
-            instances.add(new Queues(redis.connect(replicated), clock, RedisLockSettings.defaults()));
+            instances.add(new LocalLocks(redis.connect(replicated), clock, RedisLockSettings.defaults()));
         }
     }
 
@@ -74,7 +74,7 @@ final class Simulation {
         return this;
     }
 
-    private void call(Queues queues) {
+    private void call(LocalLocks locks) {
         Mode mode = pick(
                 Mode.EXCLUSIVE, Mode.EXCLUSIVE, Mode.EXCLUSIVE, Mode.READ, Mode.READ, PERMITS, PERMITS.withWeight(2));
         boolean several = mode.isExclusive() && random.nextInt(5) == 0;
@@ -94,10 +94,10 @@ final class Simulation {
         // A thread that never runs tells this call's requests from all others.
         Request request =
                 new Request(terms, new Thread(() -> {}), now, waitEnd, waitEnd + COMMAND_TIMEOUT, random.nextBoolean());
-        Referee.Call call = referee.began(queues, keys, request);
+        Referee.Call call = referee.began(locks, keys, request);
         unfinished++;
         CompletableFuture<Outcome> pending =
-                several ? queues.acquireAll(keys, request, false) : queues.acquire(keys.get(0), request, false);
+                several ? locks.acquireAll(keys, request, false) : locks.acquire(keys.get(0), request, false);
         if (random.nextInt(8) == 0) {
             clock.at(now + random.nextLong(pick(3L, 300L) * MILLISECOND), () -> pending.cancel(false));
         }
@@ -108,7 +108,7 @@ final class Simulation {
             if (outcome instanceof Outcome.Granted granted) {
                 long longest = trouble == Trouble.SHORT_PAUSES ? 2500L : 600L;
                 long work = random.nextLong(pick(1L, 1L, 20L, 20L, longest) * MILLISECOND);
-                clock.at(clock.now() + work, () -> granted.tenures().forEach(referee::close));
+                clock.at(clock.now() + work, () -> granted.keyLeases().forEach(referee::close));
             }
         });
     }

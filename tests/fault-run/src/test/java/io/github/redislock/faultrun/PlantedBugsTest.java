@@ -38,8 +38,8 @@ class PlantedBugsTest {
     @Test
     void aDeadlineCountedFromTheReply() throws IOException {
         Build build = new Shadow(directory)
-                .source("queue/Contender.java", "validUntil(sentAt, terms", "validUntil(queues.clock.now(), terms")
-                .source("lease/Hold.java", "Math.max(deadline, validUntil)", "keeper.clock.now() + terms.ttl()")
+                .source("queue/Contender.java", "validUntil(sentAt, terms", "validUntil(locks.clock.now(), terms")
+                .source("lease/HeldKey.java", "Math.max(deadline, validUntil)", "keeper.clock.now() + terms.ttl()")
                 .build();
 
         assertCaught(Rule.ONE_HOLDER, "deadline-from-reply", Topology.STANDALONE, 1, build);
@@ -70,7 +70,7 @@ class PlantedBugsTest {
     @Test
     void aFailedRenewalTakenForALoss() throws IOException {
         Build build = new Shadow(directory)
-                .source("lease/Hold.java", "renewalFailed();", "gone();")
+                .source("lease/HeldKey.java", "renewalFailed();", "gone();")
                 .build();
 
         assertCaught(Rule.NO_LOSS_IN_A_SHORT_PAUSE, "loss-in-a-pause", Topology.STANDALONE, 1, build);

@@ -11,7 +11,7 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A token's ownership in Redis, from the grant to its release or loss. Its leases are {@link Tenure}s: one after another
+ * A token's ownership in Redis, from the grant to its release or loss. Its leases are {@link KeyLease}s: one after another
  * within a turn, or side by side for readers.
  *
  * <pre>
@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
  * seen it invalid it stays so. The monitor guards all state. Only the clock is called while it is held, so a queue may
  * call in under its own.
  */
-public final class Hold extends Chain.Element<Hold> {
+public final class HeldKey extends Chain.Element<HeldKey> {
     private static final long SHORTEST_PAUSE = TimeUnit.MILLISECONDS.toNanos(10);
 
     private enum State {
@@ -37,10 +37,10 @@ public final class Hold extends Chain.Element<Hold> {
         ENDED
     }
 
-    final Keeper keeper;
+    final LeaseKeeper keeper;
     final Owner owner;
     private final Token token;
-    private final Chain<Tenure> tenures = new Chain<>();
+    private final Chain<KeyLease> keyLeases = new Chain<>();
 
     private State state = State.HELD;
     private Clock.Alarm alarm = Clock.Alarm.NONE;
@@ -57,7 +57,7 @@ public final class Hold extends Chain.Element<Hold> {
 
     private int shortenings;
 
-    public Hold(Keeper keeper, Owner owner, Token token, Terms terms, long deadline) {
+    public HeldKey(LeaseKeeper keeper, Owner owner, Token token, Terms terms, long deadline) {
         this.keeper = keeper;
         this.owner = owner;
         this.token = token;
@@ -84,24 +84,24 @@ public final class Hold extends Chain.Element<Hold> {
     }
 
     /** Opens a lease on this hold, and with the first begins to renew. {@code fence} is 0 if there is none yet. */
-    public synchronized Tenure open(Thread thread, long atMost, long fence) {
-        Tenure tenure = new Tenure(this, thread, atMost, fence);
-        tenures.add(tenure);
-        needUntil(tenure.limit());
-        return tenure;
+    public synchronized KeyLease open(Thread thread, long atMost, long fence) {
+        KeyLease keyLease = new KeyLease(this, thread, atMost, fence);
+        keyLeases.add(keyLease);
+        needUntil(keyLease.limit());
+        return keyLease;
     }
 
     /** Forgets a lease that has ended, and says whether it was the last. */
-    public synchronized boolean remove(Tenure tenure) {
-        return tenures.remove(tenure) && tenures.isEmpty();
+    public synchronized boolean remove(KeyLease keyLease) {
+        return keyLeases.remove(keyLease) && keyLeases.isEmpty();
     }
 
-    public synchronized List<Tenure> tenures() {
-        return tenures.copy();
+    public synchronized List<KeyLease> keyLeases() {
+        return keyLeases.copy();
     }
 
-    public synchronized int tenureCount() {
-        return tenures.size();
+    public synchronized int keyLeaseCount() {
+        return keyLeases.size();
     }
 
     /** Why the hold is no longer valid, or null while it is. */
@@ -139,7 +139,7 @@ public final class Hold extends Chain.Element<Hold> {
 
     /** Redis says that the token no longer holds the lock. */
     void gone() {
-        lose(Tenure.GONE, false);
+        lose(KeyLease.GONE, false);
     }
 
     void endMinimumIn(long nanos) {
@@ -151,7 +151,7 @@ public final class Hold extends Chain.Element<Hold> {
     /** One of its leases now lasts until this limit. */
     synchronized void needUntil(long limit) {
         long before = neededUntil;
-        neededUntil = tenures.size() == 1 ? limit : Math.max(neededUntil, limit);
+        neededUntil = keyLeases.size() == 1 ? limit : Math.max(neededUntil, limit);
         if (Clock.Alarm.NONE.equals(alarm) || (before <= deadline && neededUntil > deadline)) {
             planRenewal();
         }
@@ -169,7 +169,7 @@ public final class Hold extends Chain.Element<Hold> {
             restUntil = now + finalTerms.atLeast();
             planRenewal();
         }
-        return Keeper.validUntil(now, finalTerms.firstTtl()) - deadline > finalTerms.usableTtl() / 10
+        return LeaseKeeper.validUntil(now, finalTerms.firstTtl()) - deadline > finalTerms.usableTtl() / 10
                 ? extend(finalTerms.usableTtl())
                 : CompletableFuture.completedFuture(true);
     }
@@ -186,11 +186,11 @@ public final class Hold extends Chain.Element<Hold> {
                         new IllegalStateException("An earlier call that shortens the lease may still reach Redis"));
             }
             life = terms.autoRenew() ? renewalLife(now) : withMinimumHold(duration, now);
-            shorter = state == State.HELD && !terms.autoRenew() && Keeper.validUntil(now, life) < deadline;
+            shorter = state == State.HELD && !terms.autoRenew() && LeaseKeeper.validUntil(now, life) < deadline;
             if (shorter) {
                 state = State.SHORTENING;
                 shortenings++;
-                deadline = Keeper.validUntil(now, life);
+                deadline = LeaseKeeper.validUntil(now, life);
                 wakeAt(deadline);
             }
             generation = shortenings;
@@ -201,7 +201,7 @@ public final class Hold extends Chain.Element<Hold> {
                         leave(State.SHORTENING);
                     }
                     if (held != null) {
-                        answered(held, Keeper.validUntil(now, life), generation);
+                        answered(held, LeaseKeeper.validUntil(now, life), generation);
                     }
                 });
     }
@@ -220,7 +220,7 @@ public final class Hold extends Chain.Element<Hold> {
             Futures.when(free(true, false, false), (held, failure) -> {});
         }
         owner.lost(this);
-        tenures().forEach(tenure -> tenure.lose(reason));
+        keyLeases().forEach(keyLease -> keyLease.lose(reason));
     }
 
     private CompletableFuture<Boolean> free(boolean used, boolean quiet, boolean mayBlock) {
@@ -259,7 +259,7 @@ public final class Hold extends Chain.Element<Hold> {
             if (held == null) {
                 renewalFailed();
             } else {
-                answered(held, Keeper.validUntil(now, life), generation);
+                answered(held, LeaseKeeper.validUntil(now, life), generation);
             }
         });
     }
@@ -273,8 +273,8 @@ public final class Hold extends Chain.Element<Hold> {
     }
 
     private boolean isForgotten() {
-        List<Tenure> open = tenures();
-        return !open.isEmpty() && open.stream().filter(Tenure::isForgotten).count() == open.size();
+        List<KeyLease> open = keyLeases();
+        return !open.isEmpty() && open.stream().filter(KeyLease::isForgotten).count() == open.size();
     }
 
     private synchronized void leave(State waiting) {
@@ -327,9 +327,9 @@ public final class Hold extends Chain.Element<Hold> {
     /** The local lock, which decides what becomes of a hold. */
     public interface Owner {
 
-        /** A lease has ended. Returns what {@link Hold#release} does, or true if the hold goes on. */
-        CompletableFuture<Boolean> left(Hold hold, Tenure tenure, boolean used, boolean mayBlock);
+        /** A lease has ended. Returns what {@link HeldKey#release} does, or true if the hold goes on. */
+        CompletableFuture<Boolean> left(HeldKey hold, KeyLease keyLease, boolean used, boolean mayBlock);
 
-        void lost(Hold hold);
+        void lost(HeldKey hold);
     }
 }

@@ -15,14 +15,14 @@ import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 
-/** One lease on a {@link Hold}. It is open, and then released or lost; a release can still turn out to be a loss. */
-public final class Tenure extends Chain.Element<Tenure> {
+/** One lease on a {@link HeldKey}. It is open, and then released or lost; a release can still turn out to be a loss. */
+public final class KeyLease extends Chain.Element<KeyLease> {
     static final String GONE = "its key in Redis was deleted, revoked, evicted or lost in a failover";
     private static final String OVERSTAYED = "it was held for longer than hold-at-most";
     private static final long FENCE_PAUSE = TimeUnit.MILLISECONDS.toNanos(50);
-    private static final Log log = LogFactory.getLog(Tenure.class);
+    private static final Log log = LogFactory.getLog(KeyLease.class);
 
-    private final Hold hold;
+    private final HeldKey hold;
     private final Thread thread;
     private final long since;
 
@@ -41,7 +41,7 @@ public final class Tenure extends Chain.Element<Tenure> {
 
     private boolean warned;
 
-    Tenure(Hold hold, Thread thread, long atMost, long fence) {
+    KeyLease(HeldKey hold, Thread thread, long atMost, long fence) {
         this.hold = hold;
         this.thread = thread;
         this.fence = fence;
@@ -188,7 +188,7 @@ public final class Tenure extends Chain.Element<Tenure> {
     }
 
     private void drawFence(CompletableFuture<Long> drawn) {
-        Keeper keeper = hold.keeper;
+        LeaseKeeper keeper = hold.keeper;
         if (drawn.isDone() || !isHeld()) {
             drawn.complete(fence);
             return;

@@ -14,7 +14,7 @@ import org.springframework.boot.test.system.OutputCaptureExtension;
 
 /** The guarantees hold in seeded simulations, and the referee catches bugs that are planted in the scripts. */
 @ExtendWith(OutputCaptureExtension.class)
-class QueuesSimulationTest {
+class SimulationTest {
 
     static IntStream seeds() {
         return IntStream.range(0, Integer.getInteger("seeds", 10));
@@ -78,14 +78,14 @@ class QueuesSimulationTest {
         assertThat(simulation.referee.breaches).as("breaches with %s", trouble).isEmpty();
         assertThat(output).doesNotContain("A step of the lock engine failed");
         assertThat(simulation.unfinished).isZero();
-        assertThat(simulation.instances).allSatisfy(queues -> {
-            assertThat(queues.namesInUse()
-                            + queues.waiting()
-                            + queues.placed.size()
-                            + queues.throttle.retrying.sum()
-                            + queues.keeper().leases())
+        assertThat(simulation.instances).allSatisfy(locks -> {
+            assertThat(locks.namesInUse()
+                            + locks.waiting()
+                            + locks.placed.size()
+                            + locks.throttle.retrying.sum()
+                            + locks.keeper().leases())
                     .isZero();
-            assertThat(queues.isSettled()).isTrue();
+            assertThat(locks.isSettled()).isTrue();
         });
         return simulation;
     }

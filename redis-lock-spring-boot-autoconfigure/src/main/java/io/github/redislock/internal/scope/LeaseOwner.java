@@ -1,7 +1,7 @@
 package io.github.redislock.internal.scope;
 
 /** Whom a lease belongs to. */
-public enum Use {
+public enum LeaseOwner {
     /** To a stretch of one thread's code, which that thread re-enters. */
     SCOPE,
     /** To whoever has the lease object. */

@@ -2,7 +2,7 @@ package io.github.redislock.internal.scope;
 
 import io.github.redislock.LockLostAfterWorkException;
 import io.github.redislock.LockLostException;
-import io.github.redislock.internal.lease.Tenure;
+import io.github.redislock.internal.lease.KeyLease;
 import io.github.redislock.internal.store.LockKey;
 import java.util.ArrayList;
 import java.util.List;
@@ -11,35 +11,35 @@ import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Counts who needs a tenure: open scopes, open handles, and transactions that have pinned it. The last to leave releases
+ * Counts who needs a key lease: open scopes, open handles, and transactions that have pinned it. The last to leave releases
  * it. While a scope or a transaction has it, it is in that thread's table, to be taken again.
  */
-public final class Holding implements Runnable {
+public final class CountedLease implements Runnable {
     private static final CompletableFuture<Boolean> KEPT = CompletableFuture.completedFuture(true);
 
-    final Tenure tenure;
+    final KeyLease keyLease;
     private int scopes;
     private int handles;
     private int pins;
-    private @Nullable Map<LockKey, Holding> table;
+    private @Nullable Map<LockKey, CountedLease> table;
 
     /** The leases on this holding that have loss callbacks. */
     private @Nullable List<ScopedLease> listeners;
 
-    Holding(Tenure tenure, Use use, @Nullable Runnable ifUnreachable) {
-        this.tenure = tenure;
+    CountedLease(KeyLease keyLease, LeaseOwner use, @Nullable Runnable ifUnreachable) {
+        this.keyLease = keyLease;
         count(use, 1);
-        tenure.usedBy(this, ifUnreachable);
+        keyLease.usedBy(this, ifUnreachable);
     }
 
     /** The exception that reports this holding's loss, or null if it has not been lost. */
     public @Nullable LockLostException loss(boolean workCompleted) {
-        String reason = tenure.loss();
+        String reason = keyLease.loss();
         if (reason == null) {
             return null;
         }
-        String name = tenure.key().name();
-        String message = "Lock " + tenure.key() + " was lost: " + reason;
+        String name = keyLease.key().name();
+        String message = "Lock " + keyLease.key() + " was lost: " + reason;
         return workCompleted
                 ? new LockLostAfterWorkException(name, message + ". The work had finished, so do not retry it.")
                 : new LockLostException(name, message, false);
@@ -49,7 +49,7 @@ public final class Holding implements Runnable {
         return leave(() -> pins--, false);
     }
 
-    /** Hears of the tenure's loss. */
+    /** Hears of the key lease's loss. */
     @Override
     public void run() {
         List<ScopedLease> toTell;
@@ -59,16 +59,16 @@ public final class Holding implements Runnable {
         toTell.forEach(ScopedLease::reportLoss);
     }
 
-    synchronized void register(Map<LockKey, Holding> threadsTable) {
+    synchronized void register(Map<LockKey, CountedLease> threadsTable) {
         if (table == null) {
             table = threadsTable;
-            threadsTable.put(tenure.key(), this);
+            threadsTable.put(keyLease.key(), this);
         }
     }
 
     /** Scopes nest. Anything else may have the lock again only while transactions alone are keeping it. */
-    synchronized boolean enter(Use use) {
-        boolean allowed = scopes > 0 ? use == Use.SCOPE : handles == 0 && pins > 0;
+    synchronized boolean enter(LeaseOwner use) {
+        boolean allowed = scopes > 0 ? use == LeaseOwner.SCOPE : handles == 0 && pins > 0;
         if (allowed) {
             count(use, 1);
         }
@@ -76,7 +76,7 @@ public final class Holding implements Runnable {
     }
 
     /** For an owner that has a lease on this holding, and sees to it that only one of its uses runs at a time. */
-    synchronized void share(Use use) {
+    synchronized void share(LeaseOwner use) {
         count(use, 1);
     }
 
@@ -84,7 +84,7 @@ public final class Holding implements Runnable {
         return scopes > 0;
     }
 
-    synchronized void pin(Map<LockKey, Holding> threadsTable) {
+    synchronized void pin(Map<LockKey, CountedLease> threadsTable) {
         pins++;
         register(threadsTable);
     }
@@ -95,7 +95,7 @@ public final class Holding implements Runnable {
         unregisterIfUnowned();
     }
 
-    CompletableFuture<Boolean> leave(Use use, boolean mayBlock) {
+    CompletableFuture<Boolean> leave(LeaseOwner use, boolean mayBlock) {
         return leave(() -> count(use, -1), mayBlock);
     }
 
@@ -120,11 +120,11 @@ public final class Holding implements Runnable {
                 return KEPT;
             }
         }
-        return tenure.release(true, mayBlock);
+        return keyLease.release(true, mayBlock);
     }
 
-    private void count(Use use, int change) {
-        if (use == Use.SCOPE) {
+    private void count(LeaseOwner use, int change) {
+        if (use == LeaseOwner.SCOPE) {
             scopes += change;
         } else {
             handles += change;
@@ -133,7 +133,7 @@ public final class Holding implements Runnable {
 
     private void unregisterIfUnowned() {
         if (table != null && scopes + pins == 0) {
-            table.remove(tenure.key(), this);
+            table.remove(keyLease.key(), this);
             table = null;
         }
     }

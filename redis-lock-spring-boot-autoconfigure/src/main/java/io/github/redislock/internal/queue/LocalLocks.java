@@ -1,8 +1,8 @@
 package io.github.redislock.internal.queue;
 
 import io.github.redislock.RedisLockSettings;
-import io.github.redislock.internal.lease.Hold;
-import io.github.redislock.internal.lease.Keeper;
+import io.github.redislock.internal.lease.HeldKey;
+import io.github.redislock.internal.lease.LeaseKeeper;
 import io.github.redislock.internal.store.LockKey;
 import io.github.redislock.internal.store.LockStore;
 import io.github.redislock.internal.store.Token;
@@ -19,7 +19,7 @@ import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 /** The queues of all names that one template has in use. */
-public final class Queues {
+public final class LocalLocks {
     public static final String NO_ANSWER = "Redis did not answer within the command timeout";
 
     private static final long FREQUENT = TimeUnit.MILLISECONDS.toNanos(100);
@@ -27,7 +27,7 @@ public final class Queues {
 
     final LockStore store;
     final Clock clock;
-    final Keeper keeper;
+    final LeaseKeeper keeper;
     final Values values;
     final boolean handOff;
     final long maxTurn;
@@ -47,17 +47,17 @@ public final class Queues {
     private volatile long lastNewsAt = Long.MIN_VALUE;
     private volatile boolean refusing;
 
-    public Queues(LockStore store, Clock clock, RedisLockSettings settings) {
+    public LocalLocks(LockStore store, Clock clock, RedisLockSettings settings) {
         this(store, clock, settings, Limits.DEFAULT);
     }
 
-    Queues(LockStore store, Clock clock, RedisLockSettings settings, Limits limits) {
+    LocalLocks(LockStore store, Clock clock, RedisLockSettings settings, Limits limits) {
         this.limits = limits;
         this.throttle = new RetryThrottle(clock);
         this.store = store;
         this.clock = clock;
         this.commandTimeout = Clock.nanos(settings.commandTimeout());
-        this.keeper = new Keeper(store, clock);
+        this.keeper = new LeaseKeeper(store, clock);
         this.values = new Values(settings.applicationName());
         this.handOff = settings.handOff();
         this.maxTurn = handOff ? Clock.nanos(settings.maxTurn()) : 0;
@@ -113,7 +113,7 @@ public final class Queues {
         }
     }
 
-    public Keeper keeper() {
+    public LeaseKeeper keeper() {
         return keeper;
     }
 
@@ -130,7 +130,7 @@ public final class Queues {
         return byKey.size();
     }
 
-    public Stream<Hold> holds() {
+    public Stream<HeldKey> holds() {
         return byKey.values().stream().flatMap(lock -> lock.holds().stream());
     }
 

@@ -14,8 +14,8 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.core.NestedExceptionUtils;
 
 /** What all holds of one template share. */
-public final class Keeper {
-    private static final Log log = LogFactory.getLog(Keeper.class);
+public final class LeaseKeeper {
+    private static final Log log = LogFactory.getLog(LeaseKeeper.class);
     private static final long FIRST_PAUSE = TimeUnit.MILLISECONDS.toNanos(50);
     private static final long LONGEST_PAUSE = TimeUnit.SECONDS.toNanos(1);
     private static final long PAUSE_FOR_EACH_LOCK = TimeUnit.MICROSECONDS.toNanos(10);
@@ -30,7 +30,7 @@ public final class Keeper {
     private final ThrottledWarning lossWarning;
     private final ThrottledWarning releaseWarning;
 
-    public Keeper(LockStore store, Clock clock) {
+    public LeaseKeeper(LockStore store, Clock clock) {
         this.store = store;
         this.clock = clock;
         this.renewals = new RenewalBatcher(store, clock);
