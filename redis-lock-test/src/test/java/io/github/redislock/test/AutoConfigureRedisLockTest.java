@@ -16,6 +16,9 @@ import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
 import org.springframework.boot.test.context.SpringBootTest;
 import org.springframework.boot.webmvc.test.autoconfigure.WebMvcTest;
 import org.springframework.context.annotation.Import;
+import org.springframework.test.web.servlet.assertj.MockMvcTester;
+import org.springframework.web.bind.annotation.PostMapping;
+import org.springframework.web.bind.annotation.RestController;
 
 class AutoConfigureRedisLockTest {
 
@@ -46,6 +49,23 @@ class AutoConfigureRedisLockTest {
     }
 
     @Nested
+    @WebMvcTest
+    @Import(Webhooks.class)
+    @AutoConfigureRedisLock
+    class WebSlice {
+
+        @Test
+        void getsTheUsualAnswers(@Autowired MockMvcTester web, @Autowired InMemoryRedisLocks locks) {
+            locks.holdElsewhere("webhook");
+            assertThat(web.post().uri("/webhook")).hasStatus(409);
+
+            locks.unavailable(true);
+            assertThat(web.post().uri("/webhook")).hasStatus(503);
+            locks.reset();
+        }
+    }
+
+    @Nested
     @SpringBootTest
     @AutoConfigureRedisLock
     class WholeApplication {
@@ -59,6 +79,13 @@ class AutoConfigureRedisLockTest {
     static class Accounts {
         @RedisLocked(name = "account", key = "#id")
         public void credit(long id) {}
+    }
+
+    @RestController
+    static class Webhooks {
+        @PostMapping("/webhook")
+        @RedisLocked(name = "webhook", skipWhenBusy = true)
+        public void receive() {}
     }
 
     @SpringBootConfiguration

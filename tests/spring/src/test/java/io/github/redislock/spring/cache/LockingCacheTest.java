@@ -6,7 +6,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.github.redislock.Lease;
+import io.github.redislock.LockUnavailableException;
 import io.github.redislock.RedisLockOperations;
+import io.github.redislock.RedisLockTemplate;
 import io.github.redislock.RedisLocked;
 import io.github.redislock.cache.LockingCacheManager;
 import io.github.redislock.spring.TestRedis;
@@ -60,7 +62,7 @@ class LockingCacheTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"plain", "future", "mono"})
+    @ValueSource(strings = {"plain", "future", "mono", "flux"})
     void aMissingKeyIsLoadedOnce(String form) {
         source = () -> {
             eventually(
@@ -73,7 +75,7 @@ class LockingCacheTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"plain", "future", "mono"})
+    @ValueSource(strings = {"plain", "future", "mono", "flux"})
     void aHitTakesNoLock(String form) {
         get(instances.get(0), form);
 
@@ -133,6 +135,20 @@ class LockingCacheTest {
     }
 
     @Test
+    void anOutageOfTheLocksFailsAMissAndNoHit() throws Exception {
+        instances.get(0).price("a");
+        try (var context = redis.boot(Caching.class, Prices.class)) {
+            context.getBean(RedisLockTemplate.class).close();
+            Prices prices = context.getBean(Prices.class);
+
+            assertThat(prices.price("a")).isEqualTo("price");
+            assertThatThrownBy(() -> prices.price("b")).isInstanceOf(LockUnavailableException.class);
+            assertThatThrownBy(prices.future("b")::join).hasCauseInstanceOf(LockUnavailableException.class);
+            assertThat(loads).hasValue(1);
+        }
+    }
+
+    @Test
     void theWrappedManagerKeepsItsConfiguration() throws Exception {
         instances.get(0).price("a");
 
@@ -162,6 +178,7 @@ class LockingCacheTest {
         return switch (form) {
             case "plain" -> Mono.fromCallable(() -> prices.price("a")).block();
             case "future" -> prices.future("a").join();
+            case "flux" -> prices.flux("a").blockLast();
             default -> prices.mono("a").block();
         };
     }
@@ -198,6 +215,11 @@ class LockingCacheTest {
         @Cacheable(cacheNames = "prices", sync = true)
         public Mono<String> mono(String sku) {
             return Mono.fromCallable(() -> load()).subscribeOn(Schedulers.boundedElastic());
+        }
+
+        @Cacheable(cacheNames = "prices", sync = true)
+        public Flux<String> flux(String sku) {
+            return mono(sku).flux();
         }
 
         @Cacheable(cacheNames = "prices", sync = true)

@@ -12,6 +12,7 @@ import java.time.Clock;
 import java.time.Instant;
 import java.time.ZoneOffset;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import org.junit.jupiter.api.BeforeAll;
@@ -103,6 +104,32 @@ class OncePerTickTest {
         form.call.accept(second.at("2027-03-01T10:00:01Z"));
 
         assertThat(runs).hasValue(1);
+    }
+
+    @Test
+    void aTickIsKeptFromTheStartOfItsRunSoThatItOutlastsACrash() {
+        String tick =
+                "lock:hourly:tick:" + Instant.parse("2027-03-01T10:00:00Z").getEpochSecond();
+        work = () -> assertThat((Long) redis.server().command("TTL", tick)).isBetween(2 * 3600L, 3 * 3600L);
+
+        first.at("2027-03-01T10:00:00Z").hourly();
+
+        assertThat(runs).hasValue(1);
+    }
+
+    @Test
+    void aFixedRateRunsOnceInASlotAndKeepsRunsHalfAPeriodApart() {
+        first.at("2027-03-01T10:59:00Z").everyHour();
+        assertThat((Long) redis.server().command("TTL", "lock:rate")).isBetween(1700L, 1800L);
+        second.at("2027-03-01T11:01:00Z").everyHour();
+        assertThat(runs).hasValue(1);
+
+        // Half an hour passes.
+        redis.server().command("DEL", "lock:rate");
+        first.jobs().everyHour();
+        assertThat(runs).hasValue(1);
+        second.jobs().everyHour();
+        assertThat(runs).hasValue(2);
     }
 
     @Test
@@ -262,6 +289,12 @@ class OncePerTickTest {
         @Scheduled(cron = "0 30 * * * *", zone = "Europe/Berlin")
         @RedisLocked(name = "half-past", oncePerTick = true)
         void halfPastInBerlin() {
+            run();
+        }
+
+        @Scheduled(fixedRate = 1, timeUnit = TimeUnit.HOURS)
+        @RedisLocked(name = "rate", oncePerTick = true)
+        void everyHour() {
             run();
         }
 

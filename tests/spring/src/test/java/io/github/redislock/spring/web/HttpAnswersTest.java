@@ -11,6 +11,7 @@ import io.github.redislock.spring.TestRedis;
 import java.net.http.HttpResponse;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -18,6 +19,8 @@ import org.junit.jupiter.params.provider.EnumSource;
 import org.springframework.boot.WebApplicationType;
 import org.springframework.boot.test.system.CapturedOutput;
 import org.springframework.boot.test.system.OutputCaptureExtension;
+import org.springframework.boot.webflux.error.ErrorWebExceptionHandler;
+import org.springframework.core.annotation.Order;
 import org.springframework.http.HttpStatus;
 import org.springframework.web.bind.annotation.ExceptionHandler;
 import org.springframework.web.bind.annotation.PostMapping;
@@ -25,6 +28,7 @@ import org.springframework.web.bind.annotation.ResponseStatus;
 import org.springframework.web.bind.annotation.RestController;
 import org.springframework.web.bind.annotation.RestControllerAdvice;
 import org.springframework.web.server.ResponseStatusException;
+import org.springframework.web.server.ServerWebExchange;
 import reactor.core.publisher.Mono;
 
 /** What a client gets from MVC and from WebFlux, over real HTTP. */
@@ -53,6 +57,14 @@ class HttpAnswersTest {
             assertThat(log).contains("Answering 503", "secret-name").doesNotContain("\tat ");
 
             assertThat(server.post("/broken").statusCode()).isEqualTo(500);
+        }
+    }
+
+    @Test
+    void anErrorHandlerThatReplacesBootsGetsTheFailure() {
+        try (WebServer server = new WebServer(redis, WebApplicationType.REACTIVE, Payments.class, OwnErrors.class);
+                Lease held = redis.rival().acquire("secret-name")) {
+            assertThat(server.post("/mono").statusCode()).isEqualTo(423);
         }
     }
 
@@ -125,6 +137,15 @@ class HttpAnswersTest {
         @PostMapping("/handled")
         @RedisLocked(name = "secret-name", skipWhenBusy = true)
         void handled() {}
+    }
+
+    @Order(-1)
+    static class OwnErrors implements ErrorWebExceptionHandler {
+        @Override
+        public Mono<Void> handle(ServerWebExchange exchange, Throwable failure) {
+            exchange.getResponse().setStatusCode(HttpStatus.LOCKED);
+            return exchange.getResponse().setComplete();
+        }
     }
 
     @RestControllerAdvice(assignableTypes = Handled.class)
