@@ -38,6 +38,7 @@ public final class RedisStore implements LockStore {
     private volatile boolean scriptsRun;
 
     public RedisStore(Link link, String keyPrefix) {
+        Scripts.preload();
         this.link = link;
         this.channel = keyPrefix + "grants:" + UUID.randomUUID();
         this.bulkExtensions = new BulkExtensions(link, each -> extend(each.token(), each.ttl()));

@@ -29,6 +29,9 @@ final class Scripts {
 
     private Scripts() {}
 
+    /** Reads the files now, by initializing this class. Otherwise the first lock would, perhaps on an event loop. */
+    static void preload() {}
+
     private static Script load(String name) {
         String text =
                 INCLUDE.matcher(read(name)).replaceAll(include -> Matcher.quoteReplacement(read(include.group(1))));
