@@ -1,8 +1,10 @@
 package io.github.redislock.benchmarks;
 
+import io.github.redislock.fixtures.SentinelGroup;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.springframework.data.redis.connection.RedisClusterConfiguration;
+import org.springframework.data.redis.connection.RedisSentinelConfiguration;
 import org.springframework.data.redis.connection.RedisStandaloneConfiguration;
 import org.springframework.data.redis.connection.jedis.JedisClientConfiguration;
 import org.springframework.data.redis.connection.jedis.JedisConnectionFactory;
@@ -18,9 +20,14 @@ record Address(Topology topology, int port, int replicaPort) {
 
     /** A new, started factory with Spring Data's defaults. */
     LettuceConnectionFactory lettuce() {
-        LettuceConnectionFactory factory = topology == Topology.CLUSTER
-                ? new LettuceConnectionFactory(new RedisClusterConfiguration().clusterNode(HOST, port))
-                : new LettuceConnectionFactory(HOST, port);
+        LettuceConnectionFactory factory = switch (topology) {
+            case CLUSTER -> new LettuceConnectionFactory(new RedisClusterConfiguration().clusterNode(HOST, port));
+            case SENTINEL ->
+                new LettuceConnectionFactory(new RedisSentinelConfiguration()
+                        .master(SentinelGroup.NAME)
+                        .sentinel(HOST, port));
+            default -> new LettuceConnectionFactory(HOST, port);
+        };
         factory.afterPropertiesSet();
         OPEN.add(factory);
         return factory;

@@ -115,7 +115,7 @@ public final class Benchmarks implements AutoCloseable {
         Duration slice = Collections.min(List.of(SLICE, options.time));
         long deadline = System.nanoTime() + options.warmUp.toNanos();
         // At the pace of a network, code would take minutes to get hot: run it with no delays while it gets faster.
-        if (row.workload().topology() == Topology.NETWORK) {
+        if (row.workload().topology().isAcrossNetwork()) {
             double best = 0;
             for (int stalls = 0; stalls < 2; ) {
                 Map<Metric, Double> result = round(row, subject, true, slice);

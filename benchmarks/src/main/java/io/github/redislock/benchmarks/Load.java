@@ -27,6 +27,10 @@ record Load(
         return new Load(mode, Topology.NETWORK, instances, threads, false, keys, holdMillis, pauseMillis);
     }
 
+    Load on(Topology other) {
+        return new Load(mode, other, instances, threads, virtualThreads, keys, holdMillis, pauseMillis);
+    }
+
     Load onVirtualThreads() {
         return new Load(mode, topology, instances, threads, true, keys, holdMillis, pauseMillis);
     }

@@ -15,7 +15,10 @@ final class Options {
 
     static final Path THIS_JDK = Path.of(System.getProperty("java.home"));
 
-    List<Row> rows = Rows.all().toList();
+    List<Row> rows = Rows.GROUPS.stream()
+            .filter(group -> !group.name().equals(Rows.ON_REQUEST))
+            .flatMap(group -> group.rows().stream())
+            .toList();
     List<Subject> subjects = List.of(Subject.values());
     int rounds = 3;
     Duration time = Duration.ofMillis(1500);

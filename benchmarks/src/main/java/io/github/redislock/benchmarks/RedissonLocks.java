@@ -1,5 +1,6 @@
 package io.github.redislock.benchmarks;
 
+import io.github.redislock.fixtures.SentinelGroup;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -28,6 +29,8 @@ final class RedissonLocks implements Client {
         Config config = new Config();
         switch (address.topology()) {
             case CLUSTER -> config.useClusterServers().addNodeAddress(uri(address.port()));
+            case SENTINEL ->
+                config.useSentinelServers().setMasterName(SentinelGroup.NAME).addSentinelAddress(uri(address.port()));
             // As a single server, Redisson would not wait for the replica.
             case REPLICA ->
                 config.useMasterSlaveServers()

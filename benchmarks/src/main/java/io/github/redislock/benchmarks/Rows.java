@@ -32,16 +32,23 @@ final class Rows {
     /** With nobody waiting, the fair and pub/sub variants only do more work than the plain ones, as own-64 shows. */
     private static final List<Subject> PLAIN = List.of(OURS, REDISSON, SI_SPIN, LOOP);
 
+    /** The peers that are best at some figure under contention, as the core rows show. */
+    private static final List<Subject> CONTENDERS = List.of(OURS, Subject.REDISSON_FAIR, Subject.SI_PUBSUB, LOOP);
+
     private static final List<Subject> PAIR = List.of(OURS, REDISSON);
 
+    /** The group that runs only when it is asked for, as it takes eight minutes. */
+    static final String ON_REQUEST = "limits";
+
     static final List<Group> GROUPS = List.of(
+            new Group("replicas", ReplicaRows.all()),
             new Group("core", core()),
             new Group("shapes", shapes()),
             new Group("kinds", kinds()),
-            new Group("topologies", topologies()),
             new Group("jedis", jedis()),
             new Group("forms", forms()),
-            new Group("scale", scale()));
+            new Group("scale", scale()),
+            new Group(ON_REQUEST, limits()));
 
     private Rows() {}
 
@@ -99,7 +106,7 @@ final class Rows {
                 ownKeys(EXCLUSIVE, LOOPBACK, threads),
                 subjects,
                 better(RATE, 2).than("the best library", peer -> peer != LOOP),
-                better(RATE, 1.4).than("the loop, aiming at 2x", peer -> peer == LOOP),
+                better(RATE, 1.5).than("the loop", peer -> peer == LOOP),
                 better(Metric.REDIS_CPU, 2));
     }
 
@@ -125,17 +132,43 @@ final class Rows {
     }
 
     private static Row uncontended(String name, String title, Workload workload) {
-        return new Row(name, title, workload, PLAIN, compared(RATE));
+        return new Row(
+                name,
+                title,
+                workload,
+                PLAIN,
+                compared(RATE),
+                better(RATE, 0.95).than("the loop", peer -> peer == LOOP));
     }
 
     private static Row shape(String name, String title, Load load) {
         return new Row(
-                name, title + ", network", load, EVERYONE, compared(RATE), compared(P99_WAIT), compared(LONGEST_WAIT));
+                name,
+                title + ", network",
+                load,
+                CONTENDERS,
+                compared(RATE),
+                compared(P99_WAIT),
+                compared(LONGEST_WAIT));
     }
 
     private static List<Row> kinds() {
         List<Subject> multi = List.of(OURS, REDISSON, Subject.REDISSON_GROUP);
-        List<Row> rows = new ArrayList<>(manyAndOne("fenced", "Fenced lock", Mode.FENCED, LOOPBACK, PAIR));
+        List<Row> rows = new ArrayList<>(manyAndOne("fenced", "Fenced lock", Mode.FENCED, PAIR));
+        rows.add(new Row(
+                "fenced-one-key",
+                "Fenced lock, 4 x 8 threads, one key, 1 ms hold, network",
+                contended(Mode.FENCED, 4, 8, Keys.shared(1), 1, 0),
+                PAIR,
+                better(RATE, 2),
+                compared(P99_WAIT)));
+        rows.add(new Row(
+                "fenced-hand-off",
+                "Fenced lock, 8 x 1 thread, one key, 1 ms hold, 2 ms pause, network",
+                contended(Mode.FENCED, 8, 1, Keys.shared(1), 1, 2),
+                PAIR,
+                better(RATE, 1),
+                compared(P99_WAIT)));
         rows.addAll(kind("read-write", "Read-write lock, 90% reads", Mode.READ, 1, PAIR));
         rows.addAll(kind("semaphore", "Semaphore of 4 permits", Mode.SEMAPHORE, 1, PAIR));
         rows.addAll(kind("multi", "Three names at once", Mode.MULTI, 32, multi));
@@ -153,7 +186,7 @@ final class Rows {
     }
 
     private static List<Row> kind(String name, String title, Mode mode, int keys, List<Subject> subjects) {
-        List<Row> rows = new ArrayList<>(manyAndOne(name, title, mode, LOOPBACK, subjects));
+        List<Row> rows = new ArrayList<>(manyAndOne(name, title, mode, subjects));
         rows.add(lowerWait(
                 name + "-contended",
                 title + ", 4 x 8 threads, " + (keys == 1 ? "one key" : keys + " keys") + ", 1 ms hold, network",
@@ -163,33 +196,28 @@ final class Rows {
     }
 
     private static Row lowerWait(String name, String title, Load load, List<Subject> subjects) {
-        return new Row(name, title, load, subjects, better(P99_WAIT, 1), compared(LONGEST_WAIT), compared(RATE));
+        return new Row(
+                name,
+                title,
+                load,
+                subjects,
+                better(P99_WAIT, 1),
+                compared(LONGEST_WAIT),
+                load.mode() == Mode.MULTI ? better(RATE, 1.2) : compared(RATE));
     }
 
-    private static List<Row> topologies() {
-        List<Row> rows = new ArrayList<>();
-        rows.addAll(manyAndOne("replica", "One acknowledging replica", EXCLUSIVE, Topology.REPLICA, PAIR));
-        rows.addAll(
-                manyAndOne("cluster", "Cluster of three primaries with replicas", EXCLUSIVE, Topology.CLUSTER, PAIR));
-        return rows;
-    }
-
-    private static List<Row> manyAndOne(
-            String name, String title, Mode mode, Topology topology, List<Subject> subjects) {
-        // The count shows that both sides do wait for the replica.
-        Figure waits = shown(Metric.WAIT_COMMANDS);
-        boolean replicated = topology != LOOPBACK;
+    private static List<Row> manyAndOne(String name, String title, Mode mode, List<Subject> subjects) {
         return List.of(
                 new Row(
                         name + "-64",
                         title + ", 64 threads, own keys, loopback",
-                        ownKeys(mode, topology, 64),
+                        ownKeys(mode, LOOPBACK, 64),
                         subjects,
-                        replicated ? List.of(better(RATE, 2), waits) : List.of(better(RATE, 2))),
+                        better(RATE, 2)),
                 new Row(
                         name + "-1",
                         title + ", 1 thread, loopback",
-                        new SingleCall(mode, topology),
+                        new SingleCall(mode, LOOPBACK),
                         subjects,
                         better(RATE, 1)));
     }
@@ -208,7 +236,7 @@ final class Rows {
                         "On Jedis, 1 thread, loopback",
                         new SingleCall(EXCLUSIVE, LOOPBACK),
                         subjects,
-                        compared(RATE)),
+                        better(RATE, 0.8)),
                 new Row(
                         "jedis-one-key",
                         "On Jedis, 4 x 8 threads, one key, 1 ms hold, network",
@@ -271,6 +299,19 @@ final class Rows {
                         atMost(Metric.ADDED_CONNECTIONS, 0),
                         shown(Metric.SERVING_TIME)),
                 new Row(
+                        "names",
+                        "1,000,000 distinct names, each used once, 64 threads",
+                        new DistinctNames(),
+                        ours,
+                        atMost(Metric.KEYS_LEFT, 0),
+                        atMost(Metric.HEAP_LEFT, 1000),
+                        atMost(Metric.REDIS_MEMORY_LEFT, 1000)));
+    }
+
+    private static List<Row> limits() {
+        List<Subject> ours = List.of(OURS);
+        return List.of(
+                new Row(
                         "held-million",
                         "1,000,000 locks held for three ttls of 30 s, in a heap of 1,536 MB",
                         new MillionHeld(),
@@ -304,14 +345,6 @@ final class Rows {
                         new Outage(),
                         ours,
                         atMost(Metric.LOST, 0),
-                        atMost(Metric.OUTAGE_HEAP_GROWTH, 2)),
-                new Row(
-                        "names",
-                        "1,000,000 distinct names, each used once, 64 threads",
-                        new DistinctNames(),
-                        ours,
-                        atMost(Metric.KEYS_LEFT, 0),
-                        atMost(Metric.HEAP_LEFT, 1000),
-                        atMost(Metric.REDIS_MEMORY_LEFT, 1000)));
+                        atMost(Metric.OUTAGE_HEAP_GROWTH, 2)));
     }
 }

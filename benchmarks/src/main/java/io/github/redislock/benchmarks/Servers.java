@@ -3,13 +3,17 @@ package io.github.redislock.benchmarks;
 import io.github.redislock.fixtures.Proxy;
 import io.github.redislock.fixtures.RedisCluster;
 import io.github.redislock.fixtures.RedisServer;
+import io.github.redislock.fixtures.SentinelGroup;
 import io.github.redislock.fixtures.Session;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.EnumMap;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
 import java.util.regex.Pattern;
 
 /** The Redis processes, each topology started on first use, and what they tell of a round. */
@@ -24,7 +28,8 @@ final class Servers implements AutoCloseable {
     private final List<RedisServer> started = new ArrayList<>();
     private final Map<Topology, Site> sites = new EnumMap<>(Topology.class);
     private final RedisServer shared = keep(RedisServer.start());
-    private final Proxy proxy = Proxy.to(shared.port());
+    private final Map<Proxy, Duration> delays = new HashMap<>();
+    private final Proxy proxy = distant(shared, DELAY);
     private final double roundTripMillis;
 
     Servers() {
@@ -48,27 +53,83 @@ final class Servers implements AutoCloseable {
 
     /** Readies the topology for a round; for a hurried one, without the network's delay. */
     Watch watch(Topology topology, boolean hurried) {
-        proxy.delay(hurried ? Duration.ZERO : DELAY);
-        return new Watch(sites.computeIfAbsent(topology, this::start));
+        Site site = sites.computeIfAbsent(topology, this::start);
+        delays.forEach((each, delay) -> each.delay(hurried ? Duration.ZERO : delay));
+        return new Watch(site);
     }
 
     private Site start(Topology topology) {
-        List<RedisServer> primaries = switch (topology) {
-            case LOOPBACK, NETWORK -> List.of(shared);
-            case PRIVATE, REPLICA -> List.of(keep(RedisServer.start()));
-            case CLUSTER -> {
-                // A node that is starved of CPU must not be taken for dead.
-                RedisCluster cluster = RedisCluster.start();
-                cluster.nodes().forEach(node -> keep(node).command("CONFIG", "SET", "cluster-node-timeout", "15000"));
-                yield cluster.primaries();
+        return switch (topology) {
+            case LOOPBACK -> new Site(new Address(topology, shared.port(), 0), List.of(shared));
+            case NETWORK -> new Site(new Address(topology, proxy.port(), 0), List.of(shared));
+            case PRIVATE -> {
+                RedisServer server = keep(RedisServer.start());
+                yield new Site(new Address(topology, server.port(), 0), List.of(server));
             }
+            case REPLICA -> {
+                RedisServer primary = keep(RedisServer.start());
+                RedisServer replica = keep(RedisServer.startReplicaOf(
+                        distant(primary, DELAY.dividedBy(2)).port()));
+                yield new Site(new Address(topology, distant(primary, DELAY).port(), replica.port()), List.of(primary));
+            }
+            case SENTINEL -> startSentinel();
+            case CLUSTER -> startCluster();
         };
-        int port =
-                topology == Topology.NETWORK ? proxy.port() : primaries.get(0).port();
-        int replicaPort = topology == Topology.REPLICA
-                ? keep(RedisServer.startReplicaOf(port)).port()
-                : 0;
-        return new Site(new Address(topology, port, replicaPort), primaries);
+    }
+
+    private Site startSentinel() {
+        SentinelGroup group = SentinelGroup.start();
+        RedisServer primary = group.primary();
+        RedisServer replica = group.replica();
+        String port = Integer.toString(distant(primary, DELAY).port());
+        group.servers().forEach(this::keep);
+        group.sentinels().forEach(sentinel -> keep(sentinel).command("SENTINEL", "REMOVE", SentinelGroup.NAME));
+        replica.command("REPLICAOF", Address.HOST, port);
+        await(() -> replica.info("master_link_status").equals("up"));
+        for (RedisServer sentinel : group.sentinels()) {
+            sentinel.command("SENTINEL", "MONITOR", SentinelGroup.NAME, Address.HOST, port, "2");
+        }
+        RedisServer first = group.sentinels().get(0);
+        await(() -> first.info("master0").endsWith("slaves=1,sentinels=3")
+                && String.valueOf(first.command("SENTINEL", "REPLICAS", SentinelGroup.NAME))
+                        .contains("status, ok"));
+        return new Site(new Address(Topology.SENTINEL, first.port(), 0), List.of(primary));
+    }
+
+    private Site startCluster() {
+        RedisCluster cluster = RedisCluster.start();
+        List<RedisServer> primaries = cluster.primaries();
+        // A node that is starved of CPU must not be taken for dead.
+        cluster.nodes().forEach(node -> keep(node).command("CONFIG", "SET", "cluster-node-timeout", "15000"));
+        List<RedisServer> replicas = primaries.stream().map(cluster::partnerOf).toList();
+        int port = 0;
+        for (int i = 0; i < primaries.size(); i++) {
+            port = distant(primaries.get(i), DELAY).port();
+            String announced = Integer.toString(port);
+            RedisServer replica = replicas.get(i);
+            primaries.get(i).command("CONFIG", "SET", "cluster-announce-port", announced);
+            await(() -> replica.info("master_port").equals(announced)
+                    && replica.info("master_link_status").equals("up")
+                    && cluster.nodes().stream()
+                            .allMatch(node -> String.valueOf(node.command("CLUSTER", "NODES"))
+                                    .contains(":" + announced + "@")));
+        }
+        return new Site(new Address(Topology.CLUSTER, port, 0), primaries);
+    }
+
+    private Proxy distant(RedisServer server, Duration roundTrip) {
+        Proxy added = Proxy.to(server.port());
+        delays.put(added, roundTrip);
+        return added;
+    }
+
+    private static void await(BooleanSupplier condition) {
+        for (long start = System.nanoTime(); !condition.getAsBoolean(); ) {
+            if (System.nanoTime() - start > Duration.ofSeconds(30).toNanos()) {
+                throw new IllegalStateException("The servers did not settle behind their proxies");
+            }
+            LockSupport.parkNanos(Duration.ofMillis(50).toNanos());
+        }
     }
 
     private RedisServer keep(RedisServer server) {
@@ -78,7 +139,7 @@ final class Servers implements AutoCloseable {
 
     @Override
     public void close() {
-        proxy.close();
+        delays.keySet().forEach(Proxy::close);
         started.forEach(RedisServer::close);
     }
 

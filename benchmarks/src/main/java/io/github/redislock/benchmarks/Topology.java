@@ -7,6 +7,13 @@ enum Topology {
     NETWORK,
     /** A server that no peer uses, so its keys, memory and traffic are this library's alone. */
     PRIVATE,
+    /** A primary about 1 ms away, and its replica about 0.5 ms from that. */
     REPLICA,
-    CLUSTER
+    /** The replica is 1 ms from its primary here and on Cluster, as it must use the address that clients are given. */
+    SENTINEL,
+    CLUSTER;
+
+    boolean isAcrossNetwork() {
+        return this != LOOPBACK && this != PRIVATE;
+    }
 }
