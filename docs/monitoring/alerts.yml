@@ -30,12 +30,12 @@ groups:
 
       # Scheduled jobs that skip a busy lock count as busy, so this goes by the time spent in vain.
       - alert: RedisLockWaitsTimingOut
-        expr: sum by (job) (rate(redis_lock_wait_seconds_sum{outcome="busy"}[5m])) > 0.5
+        expr: sum by (job, group) (rate(redis_lock_wait_seconds_sum{outcome="busy"}[5m])) > 0.5
         for: 10m
         labels:
           severity: warning
         annotations:
-          summary: Callers of {{ $labels.job }} wait for locks that they do not get
+          summary: Callers of {{ $labels.job }} wait for locks of group {{ $labels.group }} that they do not get
           description: A holder may be stuck. /actuator/redislocks shows which names are waited for.
 
       - alert: RedisLockWaitersPilingUp

@@ -3,6 +3,9 @@ redis-lock:
   ttl: 30s
   retry:
     timeout: 5s
+  commit-guard:
+    enabled: true
+    initialize-schema: always
 
 server:
   address: 127.0.0.1

@@ -3,7 +3,13 @@
 const byId = id => document.getElementById(id);
 const form = byId('race-form');
 const subject = byId('subject');
+const subjectLabel = byId('subject-label');
+const defaultAction = byId('race').textContent;
+const typedNames = new Map();
+let running = false;
+
 const chosenStory = () => form.querySelector('[name=story]:checked');
+const currentRequest = () => ({story: chosenStory().value, subject: subject.value});
 const millis = micros => `${Math.round(micros / 1000)} ms`;
 const startOf = outcome => Math.min(...outcome.spans.map(span => span.askedAt));
 const lengthOf = outcome => Math.max(...outcome.spans.map(span => span.endedAt)) - startOf(outcome);
@@ -53,81 +59,116 @@ function ruler(axis) {
   return element('div', 'lane', element('span', ''), element('div', 'ruler', ...ticks));
 }
 
-function showOutcome(id, name, outcome, axis, options) {
+function showOutcome(id, outcome, axis, options) {
   const card = byId(id);
   card.replaceChildren(byId('outcome').content.cloneNode(true));
   card.classList.toggle('wrong', !outcome.correct);
   const part = className => card.querySelector(`.${className}`);
-  part('name').textContent = name;
+  part('name').textContent = outcome.label;
   part('verdict').textContent = outcome.correct ? 'Right' : 'Wrong';
   part('expected').textContent = outcome.expected;
   part('actual').textContent = outcome.actual.summary;
   part('timeline').append(...outcome.spans.map(span => lane(span, startOf(outcome), axis, options)), ruler(axis));
+  const rollbacks = outcome.spans.reduce((sum, span) => sum + span.rollbacks, 0);
+  part('rollbacks').textContent = rollbacks ? `Rolled back by the guard and tried again: ${rollbacks}` : '';
   // An image's name begins with the instance that saved it.
   part('rows').append(...outcome.actual.rows.map(row => element('li', row.match(/^[AB](?=\d)/)?.[0] ?? '', row)));
 }
 
-function showRace({title, unlocked, locked}) {
+function showRace({title, unlocked, locked}, {story}) {
   const axis = axisFor(Math.max(lengthOf(unlocked), lengthOf(locked)));
   byId('race-title').textContent = title;
-  showOutcome('unlocked', 'Without the lock', unlocked, axis, {locked: false});
-  showOutcome('locked', 'With the lock', locked, axis, {locked: true});
+  showOutcome('unlocked', unlocked, axis, {locked: story === 'flush'});
+  showOutcome('locked', locked, axis, {locked: true});
 }
 
-function showStall({outcome, lostAt, events}, item) {
+function showStall({outcome, lostAt, events}, {subject: item}) {
   byId('stall-title').textContent = `Stalled holder: an editor of “${item}” hangs, loses the lock and writes late`;
-  showOutcome('stalled', 'With a fencing token', outcome, axisFor(lengthOf(outcome)), {locked: true, lostAt});
+  showOutcome('stalled', outcome, axisFor(lengthOf(outcome)), {locked: true, lostAt});
   byId('events').replaceChildren(...events.map(event =>
     element('li', '', element('span', 'at', millis(event.at - startOf(outcome))), element('span', '', event.text))));
 }
 
-async function run(path, request, section, show) {
+async function post(path, request) {
+  const response = await fetch(path, {
+    method: 'POST',
+    headers: {'Content-Type': 'application/json'},
+    body: JSON.stringify(request),
+    signal: AbortSignal.timeout(60_000),
+  }).catch(() => Promise.reject(new Error('The sample does not answer. Is it still running?')));
+  const reply = await response.json();
+  if (!response.ok) {
+    throw new Error(reply.detail ?? `The sample answered with status ${response.status}.`);
+  }
+  return reply;
+}
+
+function showStatus(text, isError) {
   const status = byId('status');
-  const buttons = form.querySelectorAll('button');
-  buttons.forEach(button => button.disabled = true);
-  status.className = '';
-  status.textContent = 'Running…';
+  status.className = isError ? 'error' : '';
+  status.textContent = text;
+  if (isError) {
+    status.scrollIntoView({block: 'nearest'});
+  }
+}
+
+/** A button that is `disabled` loses the keyboard's focus, so these are only marked. */
+function setRunning(value) {
+  running = value;
+  form.querySelectorAll('button').forEach(button => button.ariaDisabled = value);
+  showStatus(value ? 'Running…' : '', false);
+}
+
+async function run(path, section, show) {
+  const request = currentRequest();
+  const matchesForm = () => JSON.stringify(request) === JSON.stringify(currentRequest());
+  section.hidden = true;
+  setRunning(true);
   try {
-    const response = await fetch(path, {
-      method: 'POST',
-      headers: {'Content-Type': 'application/json'},
-      body: JSON.stringify(request),
-    }).catch(() => Promise.reject(new Error('The sample does not answer. Is it still running?')));
-    const reply = await response.json();
-    if (!response.ok) {
-      throw new Error(reply.detail ?? `The sample answered with status ${response.status}.`);
+    const reply = await post(path, request).finally(() => setRunning(false));
+    if (matchesForm()) {
+      show(reply, request);
+      section.hidden = false;
+      section.scrollIntoView({block: 'nearest'});
     }
-    show(reply, request.subject);
-    section.hidden = false;
-    section.scrollIntoView({block: 'nearest'});
-    status.textContent = '';
   } catch (error) {
-    section.hidden = true;
-    status.className = 'error';
-    status.textContent = error.message;
-  } finally {
-    buttons.forEach(button => button.disabled = false);
+    if (matchesForm()) {
+      // The server calls the field "subject", whatever its label is.
+      showStatus(error.message.replace(/^subject\b/, subjectLabel.textContent), true);
+    }
   }
 }
 
-function labelSubject() {
-  const {subject: kind, example} = chosenStory().dataset;
-  if (byId('subject-label').textContent !== kind) {
-    byId('subject-label').textContent = kind;
-    subject.value = example;
+/** Results belong to the story and name that they were run with. */
+function formChanged() {
+  const {subject: kind, example, action} = chosenStory().dataset;
+  if (subjectLabel.textContent !== kind) {
+    typedNames.set(subjectLabel.textContent, subject.value);
+    subjectLabel.textContent = kind;
+    subject.value = typedNames.get(kind) ?? example;
+  }
+  byId('race').textContent = action ?? defaultAction;
+  document.querySelectorAll('section').forEach(section => section.hidden = true);
+  if (!running) {
+    showStatus('', false);
   }
 }
 
-form.addEventListener('change', labelSubject);
+form.addEventListener('input', formChanged);
 form.addEventListener('submit', event => {
   event.preventDefault();
-  run('demo/races', {story: chosenStory().value, subject: subject.value}, byId('race-result'), showRace);
+  if (!running) {
+    run('demo/races', byId('race-result'), showRace);
+  }
 });
 byId('stall').addEventListener('click', () => {
-  // The stall belongs to the image story, the one that is fenced.
-  form.elements.story.value = 'images';
-  labelSubject();
-  if (form.reportValidity()) {
-    run('demo/stalls', {subject: subject.value}, byId('stall-result'), showStall);
+  if (running) {
+    return;
   }
+  // The stall belongs to the image story, the one that is fenced.
+  if (chosenStory().value !== 'images') {
+    form.elements.story.value = 'images';
+    formChanged();
+  }
+  run('demo/stalls', byId('stall-result'), showStall);
 });

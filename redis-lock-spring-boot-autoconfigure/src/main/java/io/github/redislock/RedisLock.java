@@ -75,6 +75,12 @@ public interface RedisLock {
     /** What stands before the name in the Redis key. May be empty. */
     RedisLock keyPrefix(String keyPrefix);
 
+    /**
+     * The {@code group} tag of this lock's meters. Name the kind of lock, such as {@code account}, and never an id: only
+     * the first 100 groups get meters of their own.
+     */
+    RedisLock group(String group);
+
     /** Uses the names as they are, without the {@link LockNameMapper}. For work that all tenants share. */
     RedisLock unmapped();
 

@@ -8,6 +8,7 @@ import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.domain.JavaModifier;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import com.tngtech.archunit.library.dependencies.SlicesRuleDefinition;
 import java.util.Arrays;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -37,6 +38,28 @@ class ArchitectureTest {
                     .resideInAnyPackage(above)
                     .check(LIBRARY);
         }
+    }
+
+    @Test
+    void thereIsNoPackageCycle() {
+        SlicesRuleDefinition.slices()
+                .matching("io.github.(**)")
+                .should()
+                .beFreeOfCycles()
+                .check(LIBRARY);
+    }
+
+    @Test
+    void thePublicApiShowsNoInternalType() {
+        assertThat(LIBRARY.stream()
+                        .filter(type -> type.getModifiers().contains(JavaModifier.PUBLIC)
+                                && !type.getPackageName().matches(".*\\.(internal|autoconfigure).*"))
+                        .flatMap(type -> type.getCodeUnits().stream())
+                        .filter(unit -> unit.getModifiers().contains(JavaModifier.PUBLIC)
+                                || unit.getModifiers().contains(JavaModifier.PROTECTED))
+                        .map(unit -> unit.getRawReturnType().getName() + " " + unit.getFullName()))
+                .isNotEmpty()
+                .noneMatch(signature -> signature.contains(".internal."));
     }
 
     @ParameterizedTest

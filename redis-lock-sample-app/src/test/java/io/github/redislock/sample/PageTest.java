@@ -3,6 +3,7 @@ package io.github.redislock.sample;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import io.github.redislock.fixtures.Session;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -12,11 +13,15 @@ import java.util.Map;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.MethodOrderer;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestMethodOrder;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.openqa.selenium.By;
+import org.openqa.selenium.Keys;
 import org.openqa.selenium.OutputType;
 import org.openqa.selenium.WebElement;
 import org.openqa.selenium.chrome.ChromeDriver;
@@ -25,6 +30,7 @@ import org.openqa.selenium.chrome.ChromeOptions;
 
 /** The page in headless Chromium. */
 @Tag("wide")
+@TestMethodOrder(MethodOrderer.OrderAnnotation.class)
 class PageTest {
     @AutoClose
     private static Sample sample;
@@ -93,11 +99,13 @@ class PageTest {
         one("[value=credit]").click();
         type(markup);
         press("#race");
+        assertThat(text("#locked .actual")).isEqualTo("80 " + markup);
+        assertThat(text("#race-title")).contains(markup);
+        assertThat(number("document.documentElement.scrollWidth")).isEqualTo(390);
         one("[value=images]").click();
         type(markup);
         press("#stall");
 
-        assertThat(text("#locked .actual")).isEqualTo("80 " + markup);
         assertThat(text("#stall-title")).contains(markup);
         assertThat(all("main img, main b")).isEmpty();
         assertThat(number("document.documentElement.scrollWidth")).isEqualTo(390);
@@ -105,12 +113,108 @@ class PageTest {
     }
 
     @Test
-    void explainsARefusal() {
-        type("   ");
+    void showsACreditRaceWhileRedisIsFlushed() throws IOException {
+        one("[value=flush]").click();
         press("#race");
 
-        assertThat(text("#status")).contains("not blank");
+        assertThat(text("#unlocked h3")).contains("With the lock alone", "Wrong");
+        assertThat(text("#locked h3")).contains("commit guard", "Right");
+        assertThat(text("#locked .actual")).isEqualTo("80 BTC");
+        photograph(1180, "sample-flush.png");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"images, ' ', 3, Item", "credit, x, 72, Coin"})
+    void aRefusalNamesTheFieldAndIsInViewOnAPhone(String story, String letter, int length, String field) {
+        resize(375, 667);
+        one("[value=" + story + "]").click();
+        type(letter.repeat(length));
+        one("#subject").sendKeys(Keys.ENTER);
+        awaitEnd("#race");
+
+        assertThat(text("#status")).startsWith(field + " must be 1 to 64 characters");
+        assertThat(number("document.getElementById('status').getBoundingClientRect().bottom"))
+                .isBetween(0, 667);
         assertThat(one("#race-result").isDisplayed()).isFalse();
+    }
+
+    @Test
+    void theResultNamesTheItemAndTheKeyboardKeepsItsFocus() {
+        type("kettle");
+        one("#race").sendKeys(Keys.ENTER);
+        awaitEnd("#race");
+
+        assertThat(text("#race-title")).contains("kettle");
+        assertThat(browser.switchTo().activeElement()).isEqualTo(one("#race"));
+    }
+
+    @Test
+    void noResultStandsUnderAFormThatItDoesNotMatch() {
+        press("#race");
+        one("#subject").sendKeys("s");
+        assertThat(one("#race-result").isDisplayed()).isFalse();
+
+        browser.executeScript(
+                "document.getElementById('race').click(); document.querySelector('[value=credit]').click()");
+        awaitEnd("#race");
+        assertThat(one("#race-result").isDisplayed()).isFalse();
+
+        press("#race");
+        press("#stall");
+        assertThat(one("#race-result").isDisplayed()).isFalse();
+        assertThat(one("#stall-result").isDisplayed()).isTrue();
+    }
+
+    @Test
+    void aTypedNameIsKeptAcrossStories() {
+        type("kettle");
+        one("[value=credit]").click();
+        assertThat(one("#subject").getDomProperty("value")).isEqualTo("BTC");
+        one("[value=images]").click();
+        assertThat(one("#subject").getDomProperty("value")).isEqualTo("kettle");
+    }
+
+    @Test
+    void aRaceWhileRedisHangsSaysWhatItChanged() {
+        type("hung");
+        try (Session redis = new Session(sample.port("Redis"))) {
+            redis.command("CLIENT", "PAUSE", "120000", "WRITE");
+            try {
+                press("#race");
+            } finally {
+                redis.command("CLIENT", "UNPAUSE");
+            }
+        }
+        assertThat(text("#status"))
+                .contains("unavailable", "already overwritten", "hung")
+                .doesNotContain("Nothing");
+    }
+
+    /** The last, as B then works off the race's requests, and as the sample is killed. */
+    @Test
+    @Order(Integer.MAX_VALUE)
+    void anInstanceThatHangsIsReportedAndAKillLeavesNoProcess() throws Exception {
+        String b = sample.output().replaceAll("(?s).*Instance B .*?\\(pid (\\d+)\\).*", "$1");
+        signal("STOP", b);
+        try {
+            press("#race");
+        } finally {
+            signal("CONT", b);
+        }
+        assertThat(text("#status")).contains("Instance B does not answer");
+
+        sample.kill();
+        assertThat(sample.children()).as("Redis and instance B").hasSize(2);
+        await().atMost(Duration.ofMinutes(1))
+                .until(() -> sample.children().stream()
+                        .noneMatch(child -> child.info().command().isPresent()));
+    }
+
+    private static void signal(String signal, String pid) throws Exception {
+        assertThat(new ProcessBuilder("sh", "-c", "kill -" + signal + " " + pid)
+                        .start()
+                        .waitFor())
+                .isZero();
     }
 
     @Test
@@ -126,7 +230,12 @@ class PageTest {
 
     private static void press(String button) {
         one(button).click();
-        await().atMost(Duration.ofMinutes(1)).until(() -> one(button).isEnabled());
+        awaitEnd(button);
+    }
+
+    private static void awaitEnd(String button) {
+        await().atMost(Duration.ofMinutes(1))
+                .until(() -> !"true".equals(one(button).getDomAttribute("aria-disabled")));
     }
 
     private static void type(String text) {

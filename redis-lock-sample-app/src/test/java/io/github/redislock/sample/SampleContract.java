@@ -56,6 +56,18 @@ abstract class SampleContract {
     }
 
     @Test
+    void theGuardKeepsEveryCreditWhileRedisIsFlushed() {
+        JsonNode race = sample.a()
+                .post("/demo/races", "{'story': 'flush', 'subject': 'XRP'}")
+                .expect(200);
+
+        assertThat(race.at("/unlocked/correct").asBoolean())
+                .as("with the lock alone")
+                .isFalse();
+        assertThat(race.at("/locked/actual/summary").asString()).isEqualTo("80 XRP");
+    }
+
+    @Test
     void stalledHolderIsToldOfItsLossAndItsLateWriteIsRefused() {
         JsonNode stall = sample.a().post("/demo/stalls", "{'subject': 'vase'}").expect(200);
 

@@ -57,7 +57,7 @@ class SampleTest extends SampleContract {
             PUT  | /items/cup/images         | {'files': ['a', null]}       | 400 | files[1] must be
             PUT  | /items/cup/images         | {'files': ['a\\u0000']}      | 400 | no control characters
             POST | /items/cup/images         | {'files': []}                | 405 | not supported
-            POST | /demo/races               | {'story': 'x', 'subject': 'y'} | 400 | one of [credit, images, transfer]
+            POST | /demo/races               | {'story': 'x', 'subject': 'y'} | 400 | one of [credit, flush, images, transfer]
             POST | /demo/stalls              | {'subject': ''}              | 400 | subject must be
             """)
     void refusesBadInputAndSaysWhy(String method, String path, String body, int status, String detail) {

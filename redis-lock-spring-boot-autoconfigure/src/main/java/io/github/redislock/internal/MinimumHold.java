@@ -1,6 +1,5 @@
 package io.github.redislock.internal;
 
-import io.github.redislock.Lease;
 import java.time.Duration;
 
 /** A lease whose {@code holdAtLeast} can be changed once the outcome of its work is known. */
@@ -10,7 +9,7 @@ public interface MinimumHold {
     void endMinimumIn(Duration time);
 
     /** Does nothing to another kind of lease, such as a mock. */
-    static void endIn(Lease lease, Duration time) {
+    static void endIn(Object lease, Duration time) {
         if (lease instanceof MinimumHold minimum) {
             minimum.endMinimumIn(time);
         }

@@ -16,10 +16,12 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.transaction.reactive.TransactionContext;
 import org.springframework.transaction.reactive.TransactionSynchronization;
 import org.springframework.transaction.reactive.TransactionSynchronizationManager;
+import org.springframework.transaction.support.ResourceHolderSupport;
 import reactor.core.Exceptions;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
@@ -31,9 +33,14 @@ import reactor.util.context.ContextView;
  */
 @SuppressWarnings({"FutureReturnValueIgnored", "CollectionUndefinedEquality"})
 final class TransactionHold implements TransactionSynchronization {
+    /** By name, as R2DBC is optional. */
+    private static final String R2DBC_HOLDER = "org.springframework.r2dbc.connection.ConnectionHolder";
+
+    private static final Duration POLL = Duration.ofMillis(2);
+
     private final TransactionContext transaction;
 
-    /** The same for the transaction that this one has suspended, if that has locks. */
+    /** The same for the transaction around this one, if that has locks. */
     private final @Nullable TransactionHold outer;
 
     /** By name, the end of the last use. Shared with the outer transaction. */
@@ -42,7 +49,8 @@ final class TransactionHold implements TransactionSynchronization {
     private final Map<Object, Lease> leases = new ConcurrentHashMap<>();
     private final Queue<Hold> holds = new ConcurrentLinkedQueue<>();
     private final Set<CompletableFuture<Void>> unfinishedUses = ConcurrentHashMap.newKeySet();
-    private volatile boolean suspended;
+    /** False while another transaction runs inside this one, and once this one has ended. */
+    private volatile boolean current = true;
 
     /** In the context of a use's work: the names of that use and of those around it. */
     private record InUse(Set<Object> names) {}
@@ -70,7 +78,7 @@ final class TransactionHold implements TransactionSynchronization {
                 return null;
             }
             TransactionHold known = (TransactionHold) manager.getResource(TransactionHold.class);
-            if (known != null && !known.suspended) {
+            if (known != null && known.current) {
                 return known;
             }
             TransactionHold hold = new TransactionHold(transaction, known);
@@ -157,12 +165,12 @@ final class TransactionHold implements TransactionSynchronization {
 
     @Override
     public Mono<Void> suspend() {
-        return Mono.fromRunnable(() -> suspended = true);
+        return Mono.fromRunnable(() -> current = false);
     }
 
     @Override
     public Mono<Void> resume() {
-        return Mono.fromRunnable(() -> suspended = false);
+        return Mono.fromRunnable(() -> current = true);
     }
 
     @Override
@@ -173,23 +181,50 @@ final class TransactionHold implements TransactionSynchronization {
     @Override
     public Mono<Void> afterCompletion(int status) {
         return Mono.defer(() -> {
+            current = false;
+            List<ResourceHolderSupport> connections;
             synchronized (transaction) {
-                TransactionSynchronizationManager manager = new TransactionSynchronizationManager(transaction);
-                manager.unbindResourceIfPossible(TransactionHold.class);
-                if (outer != null) {
-                    manager.bindResource(TransactionHold.class, outer);
+                connections = transaction.getResources().values().stream()
+                        .filter(resource -> resource.getClass().getName().equals(R2DBC_HOLDER))
+                        .map(ResourceHolderSupport.class::cast)
+                        .toList();
+                // With a second connection this stays bound, so that its transaction can re-enter the locks.
+                if (connections.size() <= 1) {
+                    TransactionSynchronizationManager manager = new TransactionSynchronizationManager(transaction);
+                    manager.unbindResourceIfPossible(TransactionHold.class);
+                    if (outer != null) {
+                        manager.bindResource(TransactionHold.class, outer);
+                    }
                 }
             }
             // A use that was detached from the transaction may outlive it. It keeps the locks, and holds up no result.
-            CompletableFuture<Void> idle = CompletableFuture.allOf(unfinishedUses.toArray(CompletableFuture<?>[]::new));
+            CompletableFuture<Void> idle =
+                    CompletableFuture.allOf(Stream.concat(unfinishedUses.stream(), Stream.of(allEnded(connections)))
+                            .toArray(CompletableFuture<?>[]::new));
             CompletableFuture<Void> released =
                     idle.thenCompose(nothing -> release().toFuture());
             return idle.isDone() ? Mono.fromFuture(released, true) : Mono.empty();
         });
     }
 
+    /**
+     * A second connection is that of another manager's transaction around this one. Spring takes no callback for it from
+     * in here, so its end is polled for: the manager clears the mark that is set here.
+     */
+    private static CompletableFuture<?> allEnded(List<ResourceHolderSupport> connections) {
+        if (connections.size() <= 1) {
+            return CompletableFuture.completedFuture(null);
+        }
+        connections.forEach(connection -> connection.setSynchronizedWithTransaction(true));
+        return Mono.delay(POLL)
+                .repeat()
+                .any(tick -> connections.stream().noneMatch(ResourceHolderSupport::isSynchronizedWithTransaction))
+                .toFuture();
+    }
+
     /** All releases are awaited, even if one of them reports a loss. */
     private Mono<Void> release() {
+        leases.clear();
         List<Mono<Void>> releases = holds.stream().map(Hold::<Void>release).toList();
         return Mono.whenDelayError(releases)
                 .onErrorMap(failure -> Exceptions.unwrapMultiple(failure).get(0));

@@ -19,6 +19,7 @@ import io.github.redislock.LockBusyException;
 import io.github.redislock.LockInterruptedException;
 import io.github.redislock.LockLostException;
 import io.github.redislock.RedisLock;
+import io.github.redislock.internal.front.Engine;
 import java.util.List;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -157,7 +158,7 @@ interface LockAllContract {
         s.store.delete(s.key + "x");
         until(
                 "it has noticed",
-                () -> s.a.monitor().leases(Integer.MAX_VALUE).stream()
+                () -> Engine.monitorOf(s.a).leases(Integer.MAX_VALUE).stream()
                         .noneMatch(held -> held.name().equals(s.name + "x")));
         middle.close();
         try (Lease all = result(waiter)) {

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.redislock.LockHolder;
 import io.github.redislock.RedisLockTemplate;
+import io.github.redislock.internal.front.Engine;
 import java.time.Duration;
 import java.util.stream.Stream;
 
@@ -60,7 +61,7 @@ public final class Scene {
     void awaitNothingLeft() {
         eventually(() -> {
             assertThat(store.keys(key)).as("keys left").isEmpty();
-            assertThat(Stream.of(a.monitor(), b.monitor())
+            assertThat(Stream.of(Engine.monitorOf(a), Engine.monitorOf(b))
                             .flatMap(monitor -> Stream.concat(
                                     monitor.leases(Integer.MAX_VALUE).stream(),
                                     monitor.waiting(Integer.MAX_VALUE).stream())))

@@ -21,6 +21,7 @@ import io.github.redislock.RedisLockTemplate;
 import io.github.redislock.autoconfigure.Applications;
 import io.github.redislock.contract.Scenario;
 import io.github.redislock.deployment.Client;
+import io.github.redislock.internal.front.Engine;
 import io.lettuce.core.api.async.RedisAsyncCommands;
 import java.time.Duration;
 import java.util.List;
@@ -161,7 +162,7 @@ class IsolationTest extends OwnServer {
                 .mapToObj(i -> locks.lock(NAME + i)
                         .executeAsync(outer -> completedFuture(locks.execute("shared", inner -> i))))
                 .toList();
-        until("every callback waits", () -> locks.monitor().waiters() == behind.size() + 1);
+        until("every callback waits", () -> Engine.monitorOf(locks).waiters() == behind.size() + 1);
         first.close();
         result(ahead);
         for (Future<Integer> work : behind) {

@@ -19,6 +19,7 @@ import io.github.redislock.RedisLockSettings;
 import io.github.redislock.RedisLockTemplate;
 import io.github.redislock.contract.Scenario;
 import io.github.redislock.contract.Task;
+import io.github.redislock.internal.front.Engine;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -59,7 +60,7 @@ class LostReplyTest extends OwnServer {
             link.resume();
             awaitNoKeys();
         }
-        assertThat(locks.monitor().leasesHeld()).isZero();
+        assertThat(Engine.monitorOf(locks).leasesHeld()).isZero();
     }
 
     @Scenario
@@ -73,7 +74,7 @@ class LostReplyTest extends OwnServer {
         callers.forEach(caller -> assertThat(failure(caller)).isInstanceOf(LockUnavailableException.class));
         link.resume();
         awaitNoKeys();
-        assertThat(locks.monitor().leasesHeld()).isZero();
+        assertThat(Engine.monitorOf(locks).leasesHeld()).isZero();
     }
 
     @Scenario
@@ -89,7 +90,7 @@ class LostReplyTest extends OwnServer {
         assertThat(cancelled.cancel(true)).isTrue();
         link.resume();
         awaitNoKeys();
-        assertThat(quitter.monitor().leasesHeld()).isZero();
+        assertThat(Engine.monitorOf(quitter).leasesHeld()).isZero();
     }
 
     @Scenario
@@ -102,7 +103,7 @@ class LostReplyTest extends OwnServer {
         });
         assertThat(outcome).isEqualTo("done");
         assertThat(value()).isNotNull();
-        assertThat(locks.monitor().leasesHeld()).isZero();
+        assertThat(Engine.monitorOf(locks).leasesHeld()).isZero();
         link.refuse(false);
         awaitNoKeys();
         locks.run(NAME, Lease::ensureHeld);

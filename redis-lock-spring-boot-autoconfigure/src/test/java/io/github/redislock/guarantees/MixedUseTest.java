@@ -14,6 +14,7 @@ import io.github.redislock.LockInterruptedException;
 import io.github.redislock.RedisLock;
 import io.github.redislock.RedisLockTemplate;
 import io.github.redislock.contract.Task;
+import io.github.redislock.internal.front.Engine;
 import java.time.Duration;
 import java.util.List;
 import java.util.Queue;
@@ -59,7 +60,7 @@ class MixedUseTest extends OwnServer {
         assertThat(overlaps).isEmpty();
         assertThat(served).hasValueGreaterThan(100);
         eventually(() -> assertThat(instances)
-                .extracting(RedisLockTemplate::monitor)
+                .extracting(Engine::monitorOf)
                 .allMatch(monitor -> monitor.leasesHeld() == 0 && monitor.waiters() == 0 && monitor.losses() == 0));
     }
 

@@ -22,6 +22,7 @@ import io.github.redislock.RedisLockTemplate;
 import io.github.redislock.contract.Candidate;
 import io.github.redislock.contract.Scenario;
 import io.github.redislock.contract.Task;
+import io.github.redislock.internal.front.Engine;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -102,7 +103,7 @@ class OneHolderTest extends OwnServer {
         Lease lease = locks.lock(NAME).ttl(ofSeconds(4)).acquire();
         long start = System.nanoTime();
         link.freeze();
-        until("a renewal has failed", () -> locks.monitor().renewalFailures() > 0);
+        until("a renewal has failed", () -> Engine.monitorOf(locks).renewalFailures() > 0);
         link.cut();
         link.resume();
         throughout(ofMillis(4200).minus(since(start)), () -> assertThat(value()).isNotNull());

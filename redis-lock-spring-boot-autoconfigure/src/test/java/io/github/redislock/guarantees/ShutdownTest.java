@@ -23,6 +23,7 @@ import io.github.redislock.RedisLockTemplate;
 import io.github.redislock.contract.Candidate;
 import io.github.redislock.contract.Scenario;
 import io.github.redislock.contract.Task;
+import io.github.redislock.internal.front.Engine;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Executors;
@@ -44,7 +45,7 @@ class ShutdownTest extends OwnServer {
         Lease holder = locks.lock(NAME).ttl(SHORT_TTL).acquire();
         Future<Lease> waiter = locks.lock(NAME).waitUpTo(ofMinutes(1)).acquireAsync();
         Task<Object> javaLock = Task.start(Executors.callable(locks.lock(NAME).asJavaLock()::lock));
-        until("both wait", () -> locks.monitor().waiters() == 2);
+        until("both wait", () -> Engine.monitorOf(locks).waiters() == 2);
 
         Task<Object> closing = Task.start(Executors.callable(context::close));
         assertThat(failure(waiter)).isInstanceOf(LockUnavailableException.class);

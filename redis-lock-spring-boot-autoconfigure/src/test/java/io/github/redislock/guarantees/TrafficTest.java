@@ -19,6 +19,7 @@ import io.github.redislock.RedisLockTemplate;
 import io.github.redislock.contract.Scenario;
 import io.github.redislock.contract.Task;
 import io.github.redislock.fixtures.Session;
+import io.github.redislock.internal.front.Engine;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;
@@ -78,7 +79,7 @@ class TrafficTest extends OwnServer {
                         Task.start(() -> waiting.lock(NAME).waitUpTo(PATIENCE).execute(lease -> null)))
                 .limit(200)
                 .toList();
-        until("all wait", () -> waiting.monitor().waiters() == 200);
+        until("all wait", () -> Engine.monitorOf(waiting).waiters() == 200);
         Thread.sleep(1000);
         assertThat(calls("set") + scriptCalls() - before)
                 .isLessThan(10 + since(start).toMillis() / 100);

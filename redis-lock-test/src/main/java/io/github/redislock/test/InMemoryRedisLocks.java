@@ -5,8 +5,6 @@ import io.github.redislock.RedisLockSettings;
 import io.github.redislock.RedisLockTemplate;
 import io.github.redislock.internal.Checks;
 import io.github.redislock.internal.front.Engine;
-import io.github.redislock.internal.time.SystemClock;
-import java.time.Duration;
 import java.util.List;
 import org.springframework.beans.factory.annotation.Autowired;
 
@@ -29,17 +27,13 @@ public final class InMemoryRedisLocks extends RedisLockTemplate {
 
     /** Creates a double with these settings, but for turns: every lease goes to the store, to be recorded. */
     public InMemoryRedisLocks(RedisLockSettings settings) {
-        this(new MemoryStore(), settings.toBuilder().maxTurn(Duration.ZERO).build());
+        this(NoRedis.with(settings));
     }
 
-    private InMemoryRedisLocks(MemoryStore store, RedisLockSettings settings) {
-        this(store, new Engine(store, new SystemClock(), settings, TestTransactions::others));
-    }
-
-    private InMemoryRedisLocks(MemoryStore store, Engine engine) {
-        super(engine);
-        this.store = store;
-        this.engine = engine;
+    private InMemoryRedisLocks(NoRedis memory) {
+        super(memory);
+        this.store = memory.store();
+        this.engine = memory.engine();
     }
 
     @Override

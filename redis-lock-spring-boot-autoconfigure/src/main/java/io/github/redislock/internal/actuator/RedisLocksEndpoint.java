@@ -7,6 +7,7 @@ import io.github.redislock.LockHolder;
 import io.github.redislock.LockUnavailableException;
 import io.github.redislock.RedisLockTemplate;
 import io.github.redislock.internal.Text;
+import io.github.redislock.internal.front.Engine;
 import io.github.redislock.internal.monitor.Monitor;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -48,7 +49,7 @@ public final class RedisLocksEndpoint {
         if (name != null) {
             return holder(name);
         }
-        Monitor monitor = locks.monitor();
+        Monitor monitor = Engine.monitorOf(locks);
         Map<String, Object> body = new LinkedHashMap<>();
         body.put("leaseCount", monitor.leasesHeld());
         body.put("waiterCount", monitor.waiters());

@@ -16,6 +16,7 @@ final class EngineHints implements RuntimeHintsRegistrar {
     @Override
     public void registerHints(RuntimeHints hints, @Nullable ClassLoader loader) {
         hints.resources().registerPattern("io/github/redislock/internal/store/*.lua");
+        hints.resources().registerPattern("io/github/redislock/guard/*.sql");
         hints.reflection()
                 .registerType(
                         TypeReference.of(SPRING_DATA + "lettuce.LettuceConnectionFactory"),

@@ -29,7 +29,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Names, a mode and options, and every way of taking them. */
 final class DefaultRedisLock implements TransactionalLock {
-    private final Engine engine;
+    final Engine engine;
     private final LockNames names;
     private final Mode mode;
     private final Options options;
@@ -122,6 +122,11 @@ final class DefaultRedisLock implements TransactionalLock {
     @Override
     public RedisLock keyPrefix(String keyPrefix) {
         return new DefaultRedisLock(engine, names.withPrefix(Checks.keyPart("keyPrefix", keyPrefix)), mode, options);
+    }
+
+    @Override
+    public RedisLock group(String group) {
+        return with(copy -> copy.group = Checks.keyPart("group", Checks.text("group", group)));
     }
 
     @Override

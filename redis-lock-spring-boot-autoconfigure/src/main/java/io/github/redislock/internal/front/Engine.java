@@ -72,6 +72,16 @@ public final class Engine implements AutoCloseable {
         this.monitor = new EngineMonitor(queues, clock);
     }
 
+    /** The engine behind a template, also behind a proxy or spy of it. Null for a mock. */
+    public static @Nullable Engine of(RedisLockOperations template) {
+        return template.lock("any") instanceof DefaultRedisLock lock ? lock.engine : null;
+    }
+
+    /** The monitor of a template that is no mock. */
+    public static Monitor monitorOf(RedisLockOperations template) {
+        return Objects.requireNonNull(of(template), "Not a real lock template").monitor;
+    }
+
     public RedisLockOperations operations() {
         return new Operations(this, barePair, true);
     }
@@ -79,10 +89,6 @@ public final class Engine implements AutoCloseable {
     /** Operations on names as they stand in Redis, for callers that have no tenant. */
     public RedisLockOperations unmappedOperations() {
         return new Operations(this, barePair, false);
-    }
-
-    public void mapNamesWith(LockNameMapper mapper) {
-        nameMapper = mapper;
     }
 
     public Monitor monitor() {

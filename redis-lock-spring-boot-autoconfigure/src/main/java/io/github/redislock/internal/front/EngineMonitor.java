@@ -27,11 +27,11 @@ final class EngineMonitor implements Monitor {
         this.clock = clock;
     }
 
-    LockObserver.@Nullable Call waiting(String name, Mode mode) {
-        Calls calls = null;
+    LockObserver.@Nullable Call waiting(String name, Mode mode, String group) {
+        Calls calls = CallLog.isOn() ? new Calls(new CallLog(name, mode, clock), null) : null;
         for (LockObserver observer : observers) {
             try {
-                calls = new Calls(observer.waiting(name, mode.toString()), calls);
+                calls = new Calls(observer.waiting(name, mode.toString(), group), calls);
             } catch (RuntimeException e) {
                 log.warn("A lock observer failed", e);
             }

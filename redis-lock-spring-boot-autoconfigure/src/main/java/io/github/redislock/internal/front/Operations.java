@@ -5,6 +5,7 @@ import io.github.redislock.LockHolder;
 import io.github.redislock.RedisLock;
 import io.github.redislock.RedisLockOperations;
 import io.github.redislock.internal.Checks;
+import io.github.redislock.internal.scope.ScopedLease;
 import io.github.redislock.internal.store.LockKey;
 import io.github.redislock.internal.store.Mode;
 import io.github.redislock.internal.time.Clock;
@@ -86,7 +87,10 @@ final class Operations implements RedisLockOperations {
 
     @Override
     public Optional<Lease> currentLease(String name) {
-        return Optional.ofNullable(engine.scopes.current(key(name)));
+        // An unmapped lock comes first, as its thread may have no tenant to map the name with.
+        return Optional.<Lease>ofNullable(engine.scopes.current(givenKey(name)))
+                .filter(lease -> !((ScopedLease) lease).isMapped())
+                .or(() -> Optional.ofNullable(engine.scopes.current(key(name))));
     }
 
     @Override

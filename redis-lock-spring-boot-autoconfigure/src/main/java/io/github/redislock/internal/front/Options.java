@@ -2,6 +2,7 @@ package io.github.redislock.internal.front;
 
 import io.github.redislock.RedisLockSettings;
 import io.github.redislock.internal.lease.Terms;
+import io.github.redislock.internal.monitor.LockObserver;
 import io.github.redislock.internal.scope.ScopedLease;
 import io.github.redislock.internal.store.Mode;
 import io.github.redislock.internal.time.Clock;
@@ -37,6 +38,7 @@ final class Options {
     boolean interruptOnLoss;
     boolean fenced;
     boolean currentReads;
+    String group = LockObserver.NO_GROUP;
 
     /** Open leases of the same owner, which the async forms re-enter. */
     List<ScopedLease> ownLeases = List.of();
@@ -67,6 +69,7 @@ final class Options {
         copy.interruptOnLoss = interruptOnLoss;
         copy.fenced = fenced;
         copy.currentReads = currentReads;
+        copy.group = group;
         copy.ownLeases = ownLeases;
         change.accept(copy);
         return copy;

@@ -16,6 +16,7 @@ import io.github.redislock.internal.store.Mode;
 import io.github.redislock.internal.time.Clock;
 import io.github.redislock.internal.time.Futures;
 import io.github.redislock.internal.transaction.DataAccess;
+import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
@@ -127,6 +128,10 @@ final class Taking {
                 access.refresh();
             }
         } catch (RuntimeException | Error e) {
+            // The work has not run, so nothing is to be kept out for a minimum time.
+            if (!newlyTaken.isEmpty()) {
+                lease.endMinimumIn(Duration.ZERO);
+            }
             Work.closeAfter(e, lease);
             throw e;
         }
@@ -161,7 +166,7 @@ final class Taking {
     }
 
     private CompletableFuture<Outcome> enqueue(List<LockKey> missing, boolean wantsHolder, boolean mayBlock) {
-        call = engine.monitor.waiting(missing.get(0).name(), terms.mode());
+        call = engine.monitor.waiting(missing.get(0).name(), terms.mode(), options.group);
         long now = engine.clock.now();
         Request request = new Request(
                 terms, Thread.currentThread(), now, now + wait, now + wait + engine.commandTimeout, wantsHolder);

@@ -16,6 +16,10 @@ public final class OlderSnapshot {
 
     private OlderSnapshot() {}
 
+    public static boolean canCheck(Object resource) {
+        return resource instanceof ConnectionHolder;
+    }
+
     /** Throws if the resource holds a connection whose transaction may have such a snapshot. */
     public static void refuse(Object resource, String lock) {
         if (resource instanceof ConnectionHolder holder && exists(holder.getConnection(), lock)) {
@@ -29,6 +33,10 @@ public final class OlderSnapshot {
 
     /** Setting the level that it has already changes nothing, and fails once the transaction has touched a table. */
     private static boolean exists(Connection connection, String lock) {
+        // It has read nothing, and any other question would make the waiter take a connection from the pool.
+        if (connection.toString().startsWith("Lazy Connection proxy")) {
+            return false;
+        }
         try {
             String product = connection.getMetaData().getDatabaseProductName();
             if (!(product.equals("MySQL") || product.equals("MariaDB"))

@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.stream.IntStream;
 import org.hibernate.Hibernate;
+import org.hibernate.collection.spi.PersistentCollection;
 import org.hibernate.engine.spi.EntityEntry;
 import org.hibernate.engine.spi.SessionImplementor;
 import org.hibernate.engine.spi.Status;
@@ -59,6 +60,16 @@ final class LoadedEntity {
 
     boolean isChanged() {
         return hasChangedColumns() || cannotBeReloaded();
+    }
+
+    /** Hibernate also writes an unchanged entity if it cannot compare one of its values. */
+    boolean isDueToBeWritten() {
+        Object[] before = entry.getLoadedState();
+        return before != null
+                && (entry.getStatus() == Status.DELETED
+                        || persister().findDirty(persister().getValues(instance), before, instance, session) != null
+                        || Arrays.stream(before)
+                                .anyMatch(value -> value instanceof PersistentCollection<?> each && each.isDirty()));
     }
 
     boolean hasChangedColumns() {

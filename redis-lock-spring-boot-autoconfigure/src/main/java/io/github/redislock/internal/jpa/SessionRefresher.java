@@ -1,6 +1,7 @@
 package io.github.redislock.internal.jpa;
 
 import io.github.redislock.internal.Text;
+import jakarta.persistence.OptimisticLockException;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.IdentityHashMap;
@@ -106,13 +107,15 @@ final class SessionRefresher implements SessionEventListener {
             return;
         }
         List<LoadedEntity> unchecked = entities().stream()
-                .filter(entity -> !known.contains(entity.instance()) && entity.isChanged())
+                .filter(entity -> !known.contains(entity.instance()) && entity.isDueToBeWritten())
                 .toList();
         Map<LoadedEntity, EntityState> rows = CurrentRows.read(session, unchecked);
         for (LoadedEntity entity : unchecked) {
-            if (entity.conflictsWith(rows.get(entity))) {
-                throw conflict(
-                        entity, "was changed in a long loop of locks, where lock " + lastLock + " did not refresh it");
+            EntityState row = rows.get(entity);
+            if (row == null || !entity.loaded().wasStoredAs(row) || entity.conflictsWith(row)) {
+                // JPA's own type, as Spring translates no other that comes out of a commit.
+                String when = "was changed in a long loop of locks, where lock " + lastLock + " did not refresh it";
+                throw new OptimisticLockException(conflict(entity, when).getMessage());
             }
             known.add(entity.instance());
         }

@@ -2,35 +2,46 @@ package io.github.redislock.internal.micrometer;
 
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
+import io.github.redislock.internal.Text;
+import io.github.redislock.internal.link.Call;
 import io.github.redislock.internal.monitor.LockObserver;
 import io.github.redislock.internal.monitor.Monitor;
+import io.github.redislock.internal.queue.Outcome;
 import io.micrometer.core.instrument.Clock;
 import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Timer;
 import java.util.EnumMap;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
+import java.util.concurrent.ConcurrentHashMap;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
+import org.jspecify.annotations.Nullable;
 
 /**
- * The meters under {@code redis.lock}. All are registered at the start: a call then looks nothing up in the registry, and
- * an alert sees the first failure as a rise from zero.
+ * The meters under {@code redis.lock}. Those with no group exist from the start, and a group's timers are all registered at
+ * its first call. So an alert sees the first failure as a rise from zero.
  */
 public final class LockMeters implements LockObserver {
-    private final Map<String, Timers> timersByMode = new HashMap<>();
+    private static final Log log = LogFactory.getLog(LockMeters.class);
+    private static final int MOST_GROUPS = 100;
+    private static final String OTHER_GROUPS = "other";
+
+    private final Map<String, Map<String, Timers>> timersByGroupAndMode = new ConcurrentHashMap<>();
     private final Monitor monitor;
+    private final MeterRegistry registry;
     private final Clock clock;
+    private volatile boolean full;
 
     private LockMeters(Monitor monitor, MeterRegistry registry) {
         this.monitor = monitor;
+        this.registry = registry;
         this.clock = registry.config().clock();
-        for (String mode : List.of("exclusive", "read", "semaphore")) {
-            timersByMode.put(mode, new Timers(registry, mode));
-        }
+        List.of("exclusive", "read", "semaphore").forEach(mode -> timers(NO_GROUP, mode));
     }
 
     public static void bind(Monitor monitor, MeterRegistry registry) {
@@ -53,8 +64,34 @@ public final class LockMeters implements LockObserver {
     }
 
     @Override
-    public Call waiting(String name, String mode) {
-        return new TimedCall(Objects.requireNonNull(timersByMode.get(mode)));
+    public Call waiting(String name, String mode, String group) {
+        return new TimedCall(timers(group, mode));
+    }
+
+    private Timers timers(String group, String mode) {
+        Map<String, Timers> byMode = timersByGroupAndMode.get(group);
+        if (byMode == null && !full) {
+            byMode = admit(group);
+        }
+        if (byMode == null) {
+            return timers(OTHER_GROUPS, mode);
+        }
+        Timers timers = byMode.get(mode);
+        return timers != null ? timers : byMode.computeIfAbsent(mode, key -> new Timers(registry, mode, group));
+    }
+
+    /** Null if there are too many groups already. */
+    private synchronized @Nullable Map<String, Timers> admit(String group) {
+        if (timersByGroupAndMode.size() <= MOST_GROUPS) {
+            return timersByGroupAndMode.computeIfAbsent(group, key -> new ConcurrentHashMap<>());
+        }
+        if (!full && !timersByGroupAndMode.containsKey(group)) {
+            log.warn("There are more than " + MOST_GROUPS + " lock groups. The meters show " + Text.quote(group)
+                    + " and all later ones as '" + OTHER_GROUPS + "'. A group should not hold an id.");
+            timersByGroupAndMode.putIfAbsent(OTHER_GROUPS, new ConcurrentHashMap<>());
+            full = true;
+        }
+        return timersByGroupAndMode.get(group);
     }
 
     private final class TimedCall implements Call {
@@ -93,10 +130,10 @@ public final class LockMeters implements LockObserver {
         final Timer released;
         final Timer lost;
 
-        Timers(MeterRegistry registry, String mode) {
+        Timers(MeterRegistry registry, String mode, String group) {
             Timer.Builder wait = Timer.builder("redis.lock.wait")
                     .description("Time spent taking a lock")
-                    .tag("mode", mode);
+                    .tags("mode", mode, "group", group);
             acquired = wait.tag("outcome", "acquired").register(registry);
             for (Outcome outcome : Outcome.values()) {
                 String tag = outcome.name().toLowerCase(Locale.ROOT);
@@ -104,7 +141,7 @@ public final class LockMeters implements LockObserver {
             }
             Timer.Builder hold = Timer.builder("redis.lock.hold")
                     .description("Time from taking a lock to closing its lease")
-                    .tag("mode", mode);
+                    .tags("mode", mode, "group", group);
             released = hold.tag("outcome", "released").register(registry);
             lost = hold.tag("outcome", "lost").register(registry);
         }

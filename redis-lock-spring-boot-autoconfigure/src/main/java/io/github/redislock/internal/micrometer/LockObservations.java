@@ -1,6 +1,8 @@
 package io.github.redislock.internal.micrometer;
 
+import io.github.redislock.internal.link.Call;
 import io.github.redislock.internal.monitor.LockObserver;
+import io.github.redislock.internal.queue.Outcome;
 import io.micrometer.observation.Observation;
 import io.micrometer.observation.ObservationRegistry;
 import java.util.Locale;
@@ -13,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 record LockObservations(ObservationRegistry registry) implements LockObserver {
 
     @Override
-    public Call waiting(String name, String mode) {
+    public Call waiting(String name, String mode, String group) {
         return new ObservedCall(name, mode);
     }
 

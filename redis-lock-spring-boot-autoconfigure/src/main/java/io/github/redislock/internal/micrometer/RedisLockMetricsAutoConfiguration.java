@@ -2,11 +2,14 @@ package io.github.redislock.internal.micrometer;
 
 import io.github.redislock.RedisLockTemplate;
 import io.github.redislock.autoconfigure.RedisLockAutoConfiguration;
+import io.github.redislock.internal.front.Engine;
+import io.github.redislock.internal.monitor.Monitor;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.observation.MeterObservationHandler;
 import io.micrometer.observation.ObservationHandler;
 import io.micrometer.observation.ObservationRegistry;
 import java.util.List;
+import java.util.Optional;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
@@ -29,7 +32,8 @@ public final class RedisLockMetricsAutoConfiguration {
 
     @Bean
     SmartInitializingSingleton redisLockMeters(RedisLockTemplate locks, ObjectProvider<MeterRegistry> registries) {
-        return () -> registries.ifUnique(registry -> LockMeters.bind(locks.monitor(), registry));
+        return () -> registries.ifUnique(
+                registry -> monitor(locks).ifPresent(monitor -> LockMeters.bind(monitor, registry)));
     }
 
     @Bean
@@ -42,9 +46,14 @@ public final class RedisLockMetricsAutoConfiguration {
             if (Binder.get(environment)
                     .bind("redis-lock.observations", Boolean.class)
                     .orElseGet(() -> !onlyMeters(handlers.stream().toList()))) {
-                locks.monitor().observe(new LockObservations(registry));
+                monitor(locks).ifPresent(monitor -> monitor.observe(new LockObservations(registry)));
             }
         });
+    }
+
+    /** Empty for a mock. */
+    private static Optional<Monitor> monitor(RedisLockTemplate locks) {
+        return Optional.ofNullable(Engine.of(locks)).map(Engine::monitor);
     }
 
     /** Boot's set-up without a tracer. Observations would only repeat the timers, at several times their cost. */

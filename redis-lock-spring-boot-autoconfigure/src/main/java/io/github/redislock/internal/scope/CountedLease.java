@@ -76,8 +76,12 @@ public final class CountedLease implements Runnable {
     }
 
     /** For an owner that has a lease on this holding, and sees to it that only one of its uses runs at a time. */
-    synchronized void share(LeaseOwner use) {
-        count(use, 1);
+    synchronized boolean share(LeaseOwner use) {
+        boolean kept = scopes + handles + pins > 0;
+        if (kept) {
+            count(use, 1);
+        }
+        return kept;
     }
 
     synchronized boolean isInScope() {

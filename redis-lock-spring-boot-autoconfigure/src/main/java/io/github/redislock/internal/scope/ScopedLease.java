@@ -99,6 +99,11 @@ public final class ScopedLease implements Lease, MinimumHold {
         }
     }
 
+    /** Whether a mapper made this lease's names. */
+    public boolean isMapped() {
+        return mappedNames != null && !mappedNames.isEmpty();
+    }
+
     boolean isClosed() {
         return closed;
     }

@@ -101,8 +101,7 @@ public final class Scopes {
         }
         for (int i = 0; i < parts.length; i++) {
             CountedLease holding = owned.get(keys.get(i));
-            if (holding != null && covers(holding, mode)) {
-                holding.share(use);
+            if (holding != null && covers(holding, mode) && holding.share(use)) {
                 parts[i] = holding;
             }
         }

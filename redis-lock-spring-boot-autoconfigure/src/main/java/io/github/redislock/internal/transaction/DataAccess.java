@@ -93,6 +93,11 @@ public final class DataAccess {
         }
     }
 
+    /** A JPA transaction binds its connection without marking it as its own. */
+    static boolean holdsConnection(Object resource) {
+        return JDBC && OlderSnapshot.canCheck(resource);
+    }
+
     static void beforeCommit(List<Object> resources) {
         if (HIBERNATE) {
             resources.forEach(HibernateSessions::beforeCommit);

@@ -54,7 +54,7 @@ public final class SpringTransaction implements Transaction, TransactionSynchron
         for (Object resource :
                 TransactionSynchronizationManager.getResourceMap().values()) {
             if (resource instanceof ResourceHolderSupport holder
-                    && holder.isSynchronizedWithTransaction()
+                    && (holder.isSynchronizedWithTransaction() || DataAccess.holdsConnection(holder))
                     && outer.stream().noneMatch(other -> other.resources.contains(holder))) {
                 resources.add(holder);
             }

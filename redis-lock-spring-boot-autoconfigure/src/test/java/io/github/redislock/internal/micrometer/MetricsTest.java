@@ -26,6 +26,8 @@ import io.micrometer.observation.ObservationRegistry;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Function;
+import java.util.stream.Stream;
 import org.awaitility.core.ThrowingRunnable;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -50,6 +52,25 @@ class MetricsTest {
 
     MetricsTest() {
         observations.observationConfig().observationHandler(spans);
+    }
+
+    @Test
+    void groupsHaveTimersOfTheirOwnUpToALimit() {
+        runner.run(context -> {
+            RedisLockTemplate locks = context.getBean(RedisLockTemplate.class);
+            for (int i = 0; i < 150; i++) {
+                locks.lock("grouped").group("g" + i).run(lease -> {});
+            }
+            locks.lock("grouped").group("g0").run(lease -> {});
+
+            Function<String, Long> released = group -> meters.get("redis.lock.hold")
+                    .tags("group", group, "outcome", "released")
+                    .timer()
+                    .count();
+            assertThat(Stream.of("g0", "g99", "other").map(released)).containsExactly(2L, 1L, 50L);
+            assertThat(meters.find("redis.lock.hold").tag("group", "g100").timers())
+                    .isEmpty();
+        });
     }
 
     @Test

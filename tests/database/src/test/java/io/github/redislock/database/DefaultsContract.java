@@ -29,6 +29,8 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.mybatis.spring.SqlSessionTemplate;
 import org.mybatis.spring.transaction.SpringManagedTransactionFactory;
 import org.springframework.dao.OptimisticLockingFailureException;
+import org.springframework.jdbc.datasource.DataSourceTransactionManager;
+import org.springframework.jdbc.datasource.LazyConnectionDataSourceProxy;
 import org.springframework.transaction.TransactionDefinition;
 import org.springframework.transaction.support.TransactionTemplate;
 
@@ -95,6 +97,17 @@ abstract class DefaultsContract {
                             .isZero());
             assertThat(app.balance(id)).isZero();
         });
+    }
+
+    @Test
+    void aLockDoesNotMakeALazyTransactionFetchItsConnection() throws SQLException {
+        HikariDataSource pool = app.context.getBean(DataSource.class).unwrap(HikariDataSource.class);
+
+        new TransactionTemplate(new DataSourceTransactionManager(new LazyConnectionDataSourceProxy(pool)))
+                .executeWithoutResult(status -> app.locks.run(
+                        "any",
+                        lease -> assertThat(pool.getHikariPoolMXBean().getActiveConnections())
+                                .isZero()));
     }
 
     @Test

@@ -6,7 +6,11 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.github.redislock.Lease;
 import java.time.Duration;
 import java.util.List;
+import javax.sql.DataSource;
 import org.junit.jupiter.api.Test;
+import org.springframework.jdbc.core.JdbcTemplate;
+import org.springframework.jdbc.datasource.DataSourceTransactionManager;
+import org.springframework.jdbc.datasource.LazyConnectionDataSourceProxy;
 import org.springframework.transaction.support.TransactionTemplate;
 
 /** MySQL and MariaDB, whose default isolation keeps the snapshot of a transaction's first query. */
@@ -33,6 +37,16 @@ abstract class SnapshotContract extends DefaultsContract {
             });
         }
         assertThat(fleet.redis.command("DBSIZE")).isEqualTo(0L);
+    }
+
+    @Test
+    void aJdbcTransactionIsRefusedToo() {
+        DataSource lazy = new LazyConnectionDataSourceProxy(app.context.getBean(DataSource.class));
+
+        new TransactionTemplate(new DataSourceTransactionManager(lazy)).executeWithoutResult(status -> {
+            new JdbcTemplate(lazy).queryForList("select * from account where id = ?", id);
+            assertThatThrownBy(() -> app.locks.acquire("any")).hasMessageContaining("lock first");
+        });
     }
 
     @Test

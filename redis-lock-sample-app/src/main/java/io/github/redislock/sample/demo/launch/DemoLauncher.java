@@ -55,7 +55,10 @@ public class DemoLauncher implements ApplicationListener<ApplicationContextIniti
         environment.getPropertySources().addFirst(new MapPropertySource("embeddedServers", settings));
 
         InstanceProcess instanceB = stopWith(context, new InstanceProcess(args, settings));
-        context.getBeanFactory().registerSingleton("deployment", new Deployment(redis, database, instanceB));
+        context.getBeanFactory()
+                .registerSingleton(
+                        "deployment",
+                        new Deployment(redis, settings.containsKey(InstanceB.REDIS_PID), database, instanceB));
     }
 
     /** What is registered first is destroyed last, after a failed start too. */

@@ -3,6 +3,7 @@ package io.github.redislock.sample.demo.launch;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
+import java.util.List;
 import java.util.Map;
 import org.springframework.beans.factory.DisposableBean;
 import redis.embedded.RedisServer;
@@ -13,6 +14,7 @@ final class EmbeddedRedis implements DisposableBean {
 
     private final int port;
     private final RedisServer server;
+    private final long pid;
 
     EmbeddedRedis() throws IOException {
         try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
@@ -23,11 +25,18 @@ final class EmbeddedRedis implements DisposableBean {
                 .port(port)
                 .setting("save \"\"")
                 .build();
+        List<ProcessHandle> earlier = ProcessHandle.current().children().toList();
         server.start();
+        pid = ProcessHandle.current()
+                .children()
+                .filter(child -> !earlier.contains(child))
+                .findAny()
+                .orElseThrow()
+                .pid();
     }
 
     Map<String, Object> settings() {
-        return Map.of("spring.data.redis.host", HOST, "spring.data.redis.port", port);
+        return Map.of("spring.data.redis.host", HOST, "spring.data.redis.port", port, InstanceB.REDIS_PID, pid);
     }
 
     @Override

@@ -6,7 +6,7 @@ import org.springframework.stereotype.Component;
 
 @Component("credit")
 class CreditStory implements Story {
-    private static final long MERCHANT = 9000;
+    static final long MERCHANT = 9000;
     private static final long AMOUNT = 10;
 
     private final Ledger ledger;
@@ -16,8 +16,8 @@ class CreditStory implements Story {
     }
 
     @Override
-    public String title() {
-        return "Account credit: " + CALLERS + " callers each add " + AMOUNT + " to one balance";
+    public String title(String coin) {
+        return "Account credit: " + CALLERS + " callers each add " + AMOUNT + " " + coin + " to one balance";
     }
 
     @Override

@@ -23,8 +23,8 @@ class ImageStory implements Story {
     }
 
     @Override
-    public String title() {
-        return "Product images: " + CALLERS + " editors each replace one item's images with 3 of their own";
+    public String title(String sku) {
+        return "Product images: " + CALLERS + " editors each replace the images of \"" + sku + "\" with 3 of their own";
     }
 
     @Override

@@ -4,26 +4,35 @@ import io.github.redislock.sample.demo.launch.Deployment;
 import io.github.redislock.sample.web.Name;
 import jakarta.validation.Valid;
 import jakarta.validation.constraints.NotNull;
+import java.time.Duration;
 import java.util.Objects;
 import java.util.Optional;
 import org.springframework.core.env.Environment;
 import org.springframework.http.HttpStatus;
 import org.springframework.http.ProblemDetail;
+import org.springframework.http.client.SimpleClientHttpRequestFactory;
 import org.springframework.stereotype.Component;
 import org.springframework.web.ErrorResponseException;
-import org.springframework.web.client.ResourceAccessException;
 import org.springframework.web.client.RestClient;
+import org.springframework.web.client.RestClientException;
 import org.springframework.web.client.RestClientResponseException;
 import org.springframework.web.server.ResponseStatusException;
 
 /** Reaches both instances over HTTP, as a load balancer would. */
 @Component
 class Instances {
-    private final RestClient http = RestClient.create();
+    /** Longer than a caller can wait for its lock. */
+    private static final Duration TIMEOUT = Duration.ofSeconds(20);
+
+    private final RestClient http;
     private final Environment environment;
     private final Optional<Deployment> deployment;
 
     Instances(Environment environment, Optional<Deployment> deployment) {
+        SimpleClientHttpRequestFactory requests = new SimpleClientHttpRequestFactory();
+        requests.setConnectTimeout(TIMEOUT);
+        requests.setReadTimeout(TIMEOUT);
+        this.http = RestClient.builder().requestFactory(requests).build();
         this.environment = environment;
         this.deployment = deployment;
     }
@@ -56,7 +65,7 @@ class Instances {
         } catch (RestClientResponseException e) {
             ProblemDetail problem = Objects.requireNonNull(e.getResponseBodyAs(ProblemDetail.class));
             throw new ErrorResponseException(e.getStatusCode(), problem, e);
-        } catch (ResourceAccessException e) {
+        } catch (RestClientException e) {
             throw new ResponseStatusException(
                     HttpStatus.SERVICE_UNAVAILABLE, "Instance " + instance + " does not answer.", e);
         }

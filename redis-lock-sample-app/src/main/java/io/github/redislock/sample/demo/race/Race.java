@@ -10,6 +10,7 @@ import java.util.stream.IntStream;
 import org.springframework.core.task.SimpleAsyncTaskExecutor;
 import org.springframework.http.HttpStatus;
 import org.springframework.stereotype.Component;
+import org.springframework.web.ErrorResponseException;
 import org.springframework.web.server.ResponseStatusException;
 
 /** Sends a story's callers all at once, half to each instance, and reads what they left in the database. */
@@ -34,7 +35,7 @@ class Race {
     }
 
     Report compare(String name, String subject) {
-        return new Report(story(name).title(), run(name, subject, false), run(name, subject, true));
+        return new Report(story(name).title(subject), run(name, subject, false), run(name, subject, true));
     }
 
     Outcome run(String name, String subject, boolean locked) {
@@ -46,16 +47,40 @@ class Race {
                 .map(caller -> new Instances.Call(name, subject, caller, locked))
                 .map(call -> CompletableFuture.supplyAsync(() -> instances.send(call), threadPerCall))
                 .toList();
+        CompletableFuture<Void> all = CompletableFuture.allOf(calls.toArray(CompletableFuture<?>[]::new));
+        // On a thread of its own, so that a Redis that hangs is reported by the callers.
+        CompletableFuture<Void> disturbance =
+                CompletableFuture.runAsync(() -> story.whileCallersRun(subject, () -> !all.isDone()), threadPerCall);
         try {
             // Waits for all even if one fails, so that no straggler runs into the next race.
-            CompletableFuture.allOf(calls.toArray(CompletableFuture<?>[]::new)).join();
-        } catch (CompletionException e) {
-            throw e.getCause() instanceof RuntimeException cause ? cause : e;
+            join(all);
+        } catch (ErrorResponseException e) {
+            throw stopped(e, subject);
         }
+        join(disturbance);
         return new Outcome(
+                story.label(locked),
                 story.expected(subject),
                 story.actual(subject),
                 calls.stream().map(CompletableFuture::join).toList());
+    }
+
+    /** Throws what the work threw. */
+    static <T> T join(CompletableFuture<T> work) {
+        try {
+            return work.join();
+        } catch (CompletionException e) {
+            throw e.getCause() instanceof RuntimeException cause ? cause : e;
+        }
+    }
+
+    /** One caller's refusal goes on to say that nothing was changed, which is not true of the race. */
+    private static ResponseStatusException stopped(ErrorResponseException refusal, String subject) {
+        String reason = String.valueOf(refusal.getBody().getDetail()).split("\\.", 2)[0];
+        return new ResponseStatusException(
+                refusal.getStatusCode(),
+                reason + ". The race stopped, and has already overwritten the data of \"" + subject + "\".",
+                refusal);
     }
 
     record Report(String title, Outcome unlocked, Outcome locked) {}

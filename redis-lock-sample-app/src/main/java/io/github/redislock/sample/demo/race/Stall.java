@@ -53,7 +53,7 @@ class Stall {
         } finally {
             events.add(close(lease));
         }
-        Span stalled = Span.here(STALLED, askedAt, beganAt, Span.now());
+        Span stalled = Span.here(STALLED, askedAt, beganAt, Span.now(), 0);
 
         long lostAt = lastHeld.join();
         events.add(new Event(lostAt, "A1 reaches its limit of " + LIMIT.toMillis() + " ms: isHeld() turns false."));
@@ -61,6 +61,7 @@ class Stall {
         events.sort(Comparator.comparingLong(Event::at));
         List<String> files = images.find(sku);
         Outcome outcome = new Outcome(
+                "With a fencing token",
                 String.join(", ", ImageStory.filesOf(SUCCESSOR)),
                 new Story.Stored(String.join(", ", files), List.of()),
                 List.of(stalled, successor));

@@ -24,7 +24,7 @@ class Stopwatch implements TransactionExecutionListener {
         } finally {
             CURRENT.remove();
         }
-        return Span.here(caller, askedAt, times.beganAt, times.endedAt);
+        return Span.here(caller, askedAt, times.beganAt, times.endedAt, times.rollbacks);
     }
 
     @Override
@@ -50,6 +50,14 @@ class Stopwatch implements TransactionExecutionListener {
         }
     }
 
+    @Override
+    public void afterRollback(TransactionExecution transaction, @Nullable Throwable failure) {
+        Times times = CURRENT.get();
+        if (times != null) {
+            times.rollbacks++;
+        }
+    }
+
     static void pause(Duration duration) {
         try {
             Thread.sleep(duration.toMillis());
@@ -61,5 +69,6 @@ class Stopwatch implements TransactionExecutionListener {
     private static final class Times {
         long beganAt;
         long endedAt;
+        int rollbacks;
     }
 }

@@ -1,12 +1,21 @@
 package io.github.redislock.sample.demo.race;
 
 import java.util.List;
+import java.util.function.BooleanSupplier;
 
 /** One use of the shop, made raceable. Its subject is the item or coin that the callers compete for. */
 interface Story {
     int CALLERS = 8;
 
-    String title();
+    String title(String subject);
+
+    /** The name of one of the two runs that are compared. */
+    default String label(boolean locked) {
+        return locked ? "With the lock" : "Without the lock";
+    }
+
+    /** Disturbs the callers, if the story does that. It may return before they have finished. */
+    default void whileCallersRun(String subject, BooleanSupplier running) {}
 
     void reset(String subject);
 

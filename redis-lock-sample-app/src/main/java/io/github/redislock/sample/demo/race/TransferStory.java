@@ -20,9 +20,9 @@ class TransferStory implements Story {
     }
 
     @Override
-    public String title() {
-        return "Transfer: two merchants with " + OPENING + " each pay a third, in " + CALLERS + " transfers of "
-                + AMOUNT;
+    public String title(String coin) {
+        return "Transfer: two merchants with " + OPENING + " " + coin + " each pay a third, in " + CALLERS
+                + " transfers of " + AMOUNT;
     }
 
     @Override

@@ -10,6 +10,7 @@ import io.github.redislock.faultrun.history.Event.Ready;
 import io.github.redislock.faultrun.history.Leftovers;
 import io.github.redislock.faultrun.history.StallWatch;
 import io.github.redislock.fixtures.RedisServer;
+import io.github.redislock.internal.front.Engine;
 import io.lettuce.core.RedisClient;
 import io.lettuce.core.RedisURI;
 import java.io.BufferedReader;
@@ -118,8 +119,8 @@ public final class Worker {
         threads.awaitTermination(PATIENCE.toSeconds(), TimeUnit.SECONDS);
         background.shutdownNow();
         background.awaitTermination(PATIENCE.toSeconds(), TimeUnit.SECONDS);
-        expectNone("leases", () -> locks.monitor().leases(10));
-        expectNone("waiters", () -> locks.monitor().waiting(10));
+        expectNone("leases", () -> Engine.monitorOf(locks).leases(10));
+        expectNone("waiters", () -> Engine.monitorOf(locks).waiting(10));
         journal.add(new Done(System.nanoTime(), journal.worker(), DRAIN));
     }
 

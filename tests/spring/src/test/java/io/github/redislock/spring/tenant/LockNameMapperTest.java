@@ -109,7 +109,10 @@ class LockNameMapperTest {
     @Test
     void anUnmappedLockNeedsNoTenant() {
         TENANT.remove();
-        locks.lock("report").unmapped().run(lease -> assertThat(held()).containsExactly("lock:report"));
+        locks.lock("report").unmapped().run(lease -> {
+            assertThat(held()).containsExactly("lock:report");
+            assertThat(locks.currentLease("report")).containsSame(lease);
+        });
     }
 
     @Test

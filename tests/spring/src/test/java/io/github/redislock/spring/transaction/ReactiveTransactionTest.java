@@ -130,6 +130,19 @@ class ReactiveTransactionTest {
     }
 
     @Test
+    void aLockIsHeldUntilTheTransactionOfAnOuterManagerHasEnded() {
+        TransactionalOperator audit =
+                TransactionalOperator.create(new R2dbcTransactionManager(H2ConnectionFactory.inMemory("audit")));
+        Mono<Boolean> heldAfterAudit = audit.transactional(bank.credit(id, Mono.empty()))
+                .then(Mono.delay(Duration.ofMillis(50)))
+                .then(held);
+
+        Mono<Boolean> reentered = heldAfterAudit.flatMap(wasHeld -> bank.impatient(id, Mono.just(wasHeld)));
+
+        assertThat(await(outer.transactional(reentered))).isTrue();
+    }
+
+    @Test
     void aUseNestedInAnotherIsBusy() {
         Mono<Void> nested = bank.credit(id, bank.impatient(id, Mono.empty()));
 

@@ -8,6 +8,7 @@ import io.github.redislock.LockLostException;
 import io.github.redislock.RedisLock;
 import io.github.redislock.RedisLockOperations;
 import io.github.redislock.RedisLockTemplate;
+import io.github.redislock.internal.front.Engine;
 import io.github.redislock.internal.monitor.Monitor;
 import io.github.redislock.spring.TestRedis;
 import java.time.Duration;
@@ -362,7 +363,7 @@ abstract class TransactionContract {
 
     /** Loses the lock that this thread has, and throws nothing: only the commit can fail the transaction. */
     private void loseQuietly() {
-        Monitor monitor = context.getBean(RedisLockTemplate.class).monitor();
+        Monitor monitor = Engine.monitorOf(context.getBean(RedisLockTemplate.class));
         long losses = monitor.losses();
         redis.server().command("DEL", "lock:" + id);
         TestRedis.eventually(() -> monitor.losses() > losses);
