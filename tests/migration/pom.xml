@@ -11,7 +11,7 @@
 
   <artifactId>redis-lock-migration-tests</artifactId>
   <name>redis-lock-migration-tests</name>
-  <description>Tests of the adapters, and of which other lock libraries can share a key with this one</description>
+  <description>Tests of the adapters, and of which other lock libraries can share a key with this one, and of a deploy beside the last release</description>
 
   <properties>
     <maven.deploy.skip>true</maven.deploy.skip>
@@ -70,4 +70,19 @@
       <scope>test</scope>
     </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <!-- RollingDeployTest builds the last release with this same Maven. -->
+          <systemPropertyVariables>
+            <maven.home>${maven.home}</maven.home>
+            <maven.repository>${settings.localRepository}</maven.repository>
+          </systemPropertyVariables>
+        </configuration>
+      </plugin>
+    </plugins>
+  </build>
 </project>
