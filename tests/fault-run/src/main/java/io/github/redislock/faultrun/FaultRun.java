@@ -19,6 +19,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 
 /** One run on one topology: rounds of faults, each followed by a wait for progress. */
 record FaultRun(Topology topology, long seed, Build build, Path historyFile) {
@@ -38,18 +39,29 @@ record FaultRun(Topology topology, long seed, Build build, Path historyFile) {
 
     /** Also ends, with no winding down, after the first round whose history shows enough. */
     Result inject(int faults, Predicate<Recorder> enough) throws IOException {
+        return inject(faults, new Schedule(topology, seed)::nextRound, enough);
+    }
+
+    /** Plays just these rounds, and then winds down. */
+    Result inject(List<List<List<Fault>>> rounds) throws IOException {
+        int faults = rounds.stream().flatMap(List::stream).mapToInt(List::size).sum();
+        return inject(faults, rounds.iterator()::next, recorder -> false);
+    }
+
+    private Result inject(int faults, Supplier<List<List<Fault>>> schedule, Predicate<Recorder> enough)
+            throws IOException {
         try (Recorder recorder = new Recorder(historyFile);
                 StallWatch watch = new StallWatch(Event.RUN, recorder::add);
                 Stage stage = new Stage(topology, seed, build, recorder)) {
             stage.awaitWorkers();
             stage.awaitTrafficOnLinks();
-            Schedule schedule = new Schedule(topology, seed);
+
             boolean going = awaitProgress(stage, recorder);
             for (int injected = 0, round = 0; going && injected < faults; round++) {
                 if (round % ROUNDS_BETWEEN_LULLS == 0) {
                     Waits.sleep(LULL);
                 }
-                List<List<Fault>> lanes = schedule.nextRound();
+                List<List<Fault>> lanes = schedule.get();
                 going = play(lanes, stage, recorder) && !enough.test(recorder);
                 injected += lanes.stream().mapToInt(List::size).sum();
             }

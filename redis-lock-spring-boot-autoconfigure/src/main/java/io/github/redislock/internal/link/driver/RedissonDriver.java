@@ -116,10 +116,9 @@ final class RedissonDriver implements Driver {
         Throwable cause = NestedExceptionUtils.getMostSpecificCause(failure);
         if (cause instanceof RedisRedirectException moved) {
             String kind = moved instanceof RedisAskException ? "ASK " : "MOVED ";
-            return new ErrorReply(
-                    kind + moved.getSlot() + " " + moved.getUrl().getHost() + ":"
-                            + moved.getUrl().getPort(),
-                    moved);
+            // Redisson knows its servers by their mapped addresses.
+            var target = manager.getServiceManager().getNatMapper().map(moved.getUrl());
+            return new ErrorReply(kind + moved.getSlot() + " " + target.getHost() + ":" + target.getPort(), moved);
         }
         boolean unanswered = cause instanceof RedisConnectionException
                 || cause instanceof RedisTimeoutException

@@ -69,6 +69,16 @@ final class Cluster extends Replicated {
         cluster.finishMove(slot, to);
     }
 
+    /** A replica, which is also a seed, is removed. It is empty at first, then a Cluster of its own, and then comes back. */
+    void removeNode(Fault fault, String key) {
+        RedisServer node = cluster.partnerOf(cluster.primaryOf(key));
+        cluster.remove(node);
+        Waits.sleep(fault.length().dividedBy(4));
+        RedisCluster.serveAllSlots(node);
+        Waits.sleep(fault.length());
+        cluster.bringBack(node);
+    }
+
     @Override
     public void close() {
         cluster.close();

@@ -23,11 +23,15 @@ public enum Kind {
     FORCED_FAILOVER(Target.REPLICATION, 2),
     ORDERED_FAILOVER(Target.REPLICATION, 1),
     HUNG_FAILOVER(Target.REPLICATION, 1),
-    RESHARD(Target.SLOT, 10);
+    RESHARD(Target.SLOT, 10),
+    SLOW_LINK(Target.LINK, 0),
+    LAGGING_REPLICA(Target.REPLICATION, 0),
+    SENTINEL_MISSES_FAILOVER(Target.SENTINEL, 0),
+    REMOVED_NODE(Target.SLOT, 0);
 
     final Target target;
 
-    /** How often it is drawn, against the others of its lane. */
+    /** How often it is drawn, against the others of its lane. A long fault has 0: see {@link #isLong}. */
     final int weight;
 
     Kind(Target target, int weight) {
@@ -40,13 +44,20 @@ public enum Kind {
         return this == FLUSH_SCRIPTS || this == RESHARD;
     }
 
+    /** Whether a shard is without its replica for a while. */
     public boolean isFailover() {
-        return name().endsWith("_FAILOVER");
+        return name().endsWith("_FAILOVER") || this == REMOVED_NODE;
+    }
+
+    /** Whether it lasts several seconds, and so is not drawn but gets a round in its turn. */
+    boolean isLong() {
+        return weight == 0;
     }
 
     boolean fits(Topology topology) {
         return switch (target) {
             case REPLICATION -> topology != Topology.STANDALONE;
+            case SENTINEL -> topology == Topology.SENTINEL;
             case SLOT -> topology == Topology.CLUSTER;
             default -> true;
         };
@@ -57,6 +68,7 @@ public enum Kind {
         LINK,
         SERVER,
         REPLICATION,
+        SENTINEL,
         SLOT
     }
 }

@@ -42,7 +42,8 @@ final class Links implements AutoCloseable {
         List<Proxy> hit = proxies.values().stream()
                 .filter(proxy -> everyLink || random.nextBoolean())
                 .toList();
-        Duration delay = Duration.ofMillis(random.nextInt(20, 600));
+        Duration delay = Duration.ofMillis(
+                fault.kind() == Kind.SLOW_LINK ? random.nextInt(1100, 1400) : random.nextInt(20, 600));
         for (Proxy proxy : hit) {
             switch (fault.kind()) {
                 case CUT -> proxy.cut();
@@ -51,7 +52,7 @@ final class Links implements AutoCloseable {
                     proxy.cut();
                 }
                 case FREEZE -> proxy.freeze();
-                case DELAY, DELAY_THEN_FREEZE -> proxy.delay(delay);
+                case DELAY, DELAY_THEN_FREEZE, SLOW_LINK -> proxy.delay(delay);
                 case HOLD_REQUESTS -> proxy.holdRequests();
                 case DROP_REPLIES -> proxy.holdReplies();
                 case HALF_OPEN -> proxy.blackholeExisting();

@@ -28,6 +28,7 @@ abstract sealed class Replicated implements Servers permits Sentinel, Cluster {
         }
         switch (fault.kind()) {
             case STALL_REPLICA -> stalled(replica, fault.length(), () -> {});
+            case LAGGING_REPLICA -> lag(replica, fault);
             case CRASH_FAILOVER -> crash(primary, replica, fault.length());
             case FORCED_FAILOVER -> {
                 crash(primary, replica, fault.length());
@@ -48,6 +49,15 @@ abstract sealed class Replicated implements Servers permits Sentinel, Cluster {
         if (fault.kind().isFailover()) {
             awaitPromotion(replica);
             heal(replica);
+        }
+    }
+
+    /** The replica applies what it is sent in bursts, each 350 to 700 ms late. */
+    private static void lag(RedisServer replica, Fault fault) {
+        Duration lag = Duration.ofMillis(350 + Math.floorMod(fault.seed(), 350));
+        for (long left = fault.length().dividedBy(lag); left > 0; left--) {
+            stalled(replica, lag, () -> {});
+            Waits.sleep(Duration.ofMillis(10));
         }
     }
 

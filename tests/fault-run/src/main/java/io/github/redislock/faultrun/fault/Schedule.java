@@ -11,23 +11,32 @@ import java.util.SplittableRandom;
 
 /**
  * Draws rounds of faults from a seed. A round has lanes that run side by side, each a fault after another: one for the
- * servers, and one each for the links and the process of every worker but one, which is spared to take over.
+ * servers, and one each for the links and the process of every worker but one, which is spared to take over. Every
+ * fifth round is given to one long fault.
  */
 public final class Schedule {
     public static final int WORKERS = 3;
 
     private static final Duration ROUND = Duration.ofSeconds(2);
+    private static final int LONG_ROUND_EVERY = 5;
 
     private final Topology topology;
     private final SplittableRandom random;
+    private final SplittableRandom longRandom;
+    private int rounds;
 
     public Schedule(Topology topology, long seed) {
         this.topology = topology;
         this.random = new SplittableRandom(
                 seed * Topology.values().length + topology.name().hashCode());
+        this.longRandom = new SplittableRandom(seed);
     }
 
     public List<List<Fault>> nextRound() {
+        if (++rounds % LONG_ROUND_EVERY == 0) {
+            return longRound(
+                    longKinds().get(rounds / LONG_ROUND_EVERY % longKinds().size()));
+        }
         List<List<Fault>> lanes = new ArrayList<>();
         lanes.add(lane(0, Target.SERVER, Target.REPLICATION, Target.SLOT));
         int spared = random.nextInt(WORKERS);
@@ -40,6 +49,21 @@ public final class Schedule {
             }
         }
         return lanes;
+    }
+
+    private List<Kind> longKinds() {
+        return Arrays.stream(Kind.values())
+                .filter(kind -> kind.isLong() && kind.fits(topology))
+                .toList();
+    }
+
+    /** A worker's connections are cut in the middle of it, so that it must find its way anew. */
+    public List<List<Fault>> longRound(Kind kind) {
+        Duration length = Duration.ofMillis(longRandom.nextInt(5000, 7000));
+        int worker = longRandom.nextInt(WORKERS);
+        return List.of(
+                List.of(new Fault(kind, worker, Duration.ZERO, length, longRandom.nextLong())),
+                List.of(new Fault(Kind.CUT, worker, length.dividedBy(2), Duration.ZERO, longRandom.nextLong())));
     }
 
     private List<Fault> lane(int worker, Target... targets) {

@@ -3,6 +3,7 @@ package io.github.redislock.faultrun.fault;
 import io.github.redislock.faultrun.worker.Route.Topology;
 import io.github.redislock.fixtures.RedisServer;
 import io.github.redislock.fixtures.SentinelGroup;
+import java.time.Duration;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -54,6 +55,26 @@ final class Sentinel extends Replicated {
     @Override
     void forceFailover(RedisServer replica) {
         Waits.until("a failover is under way", () -> replica.info("role").equals("master") || acceptsOrder());
+    }
+
+    /**
+     * One sentinel is cut off from the servers and its peers, but not from the workers, and goes on naming the old primary.
+     * The new primary then stalls, which makes clients look for another.
+     */
+    void missFailover(Fault fault) {
+        awaitCalm();
+        RedisServer promoted = group.replica();
+        RedisServer stale = group.sentinels().get(1 + Math.floorMod(fault.seed(), 2));
+        group.cutOff(stale);
+        forceFailover(promoted);
+        Waits.until(promoted + " is promoted", () -> promoted.info("role").equals("master"));
+        Waits.sleep(fault.length().dividedBy(2));
+        promoted.freeze();
+        // Shorter than the sentinels' patience.
+        Waits.sleep(Duration.ofMillis(1500));
+        promoted.thaw();
+        group.rejoin(stale, promoted);
+        heal(promoted);
     }
 
     private boolean acceptsOrder() {

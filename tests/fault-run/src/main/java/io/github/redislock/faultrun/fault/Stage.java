@@ -103,6 +103,8 @@ public final class Stage implements AutoCloseable {
                 primary.thaw();
             }
             case RESHARD -> ((Cluster) servers).reshard(fault, key);
+            case REMOVED_NODE -> ((Cluster) servers).removeNode(fault, key);
+            case SENTINEL_MISSES_FAILOVER -> ((Sentinel) servers).missFailover(fault);
             default -> {
                 if (local) {
                     links.get(fault.worker()).inject(fault);

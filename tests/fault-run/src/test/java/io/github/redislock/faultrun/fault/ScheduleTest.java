@@ -18,8 +18,12 @@ class ScheduleTest {
 
     @Test
     void eachTopologyGetsEveryFaultThatItCanHave() {
-        assertThat(kinds(Topology.CLUSTER)).containsOnly(Kind.values());
-        assertThat(kinds(Topology.SENTINEL)).hasSize(Kind.values().length - 1).doesNotContain(Kind.RESHARD);
+        assertThat(kinds(Topology.CLUSTER))
+                .hasSize(Kind.values().length - 1)
+                .doesNotContain(Kind.SENTINEL_MISSES_FAILOVER);
+        assertThat(kinds(Topology.SENTINEL))
+                .hasSize(Kind.values().length - 2)
+                .doesNotContain(Kind.RESHARD, Kind.REMOVED_NODE);
         assertThat(kinds(Topology.STANDALONE))
                 .doesNotContain(Kind.RESHARD, Kind.STALL_REPLICA)
                 .noneMatch(Kind::isFailover);
