@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import org.springframework.boot.Banner;
+import org.springframework.boot.WebApplicationType;
 import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
 import org.springframework.boot.builder.SpringApplicationBuilder;
 import org.springframework.context.ApplicationContext;
@@ -17,7 +18,9 @@ import reactor.core.publisher.Mono;
 /** This library as Spring Boot sets it up. Each client first proves that the feature it measures is at work. */
 final class BootClients {
 
-    private static final String WITHOUT_METRICS = "spring.autoconfigure.exclude="
+    private static final String WITHOUT_DATABASE =
+            "spring.autoconfigure.exclude=org.springframework.boot.jdbc.autoconfigure.DataSourceAutoConfiguration";
+    private static final String WITHOUT_METRICS = WITHOUT_DATABASE + ","
             + "org.springframework.boot.micrometer.metrics.autoconfigure.MetricsAutoConfiguration,"
             + "org.springframework.boot.micrometer.metrics.autoconfigure.CompositeMeterRegistryAutoConfiguration,"
             + "org.springframework.boot.micrometer.observation.autoconfigure.ObservationAutoConfiguration";
@@ -55,7 +58,7 @@ final class BootClients {
 
     /** With a Prometheus registry, and no tracer. */
     static Client metered(Address address) {
-        ApplicationContext context = start(address);
+        ApplicationContext context = start(address, WITHOUT_DATABASE);
         TemplateClient client = new TemplateClient(context.getBean(RedisLockOperations.class));
         client.hold(new Request(Mode.EXCLUSIVE, List.of("proof")), () -> {});
         boolean recorded = context.getBean(MeterRegistry.class).getMeters().stream()
@@ -68,6 +71,7 @@ final class BootClients {
 
     private static ApplicationContext start(Address address, String... properties) {
         return new SpringApplicationBuilder(Service.class)
+                .web(WebApplicationType.NONE)
                 .bannerMode(Banner.Mode.OFF)
                 .registerShutdownHook(false)
                 .properties("spring.data.redis.host=" + Address.HOST, "spring.data.redis.port=" + address.port())

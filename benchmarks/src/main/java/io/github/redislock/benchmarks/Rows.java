@@ -46,6 +46,7 @@ final class Rows {
             new Group("shapes", shapes()),
             new Group("kinds", kinds()),
             new Group("jedis", jedis()),
+            new Group("credit", CreditRows.all()),
             new Group("forms", forms()),
             new Group("scale", scale()),
             new Group(ON_REQUEST, limits()));

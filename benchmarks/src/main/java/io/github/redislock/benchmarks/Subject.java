@@ -22,6 +22,10 @@ enum Subject {
     REDISSON_GROUP,
     SI_SPIN,
     SI_PUBSUB,
+    CREDIT,
+    CREDIT_GUARDED,
+    CREDIT_REDISSON,
+    CREDIT_FOR_UPDATE,
     LOOP,
     LOOP_JEDIS;
 
@@ -43,6 +47,9 @@ enum Subject {
             case SI_PUBSUB -> new IntegrationClient(address, RedisLockType.PUB_SUB_LOCK);
             case OURS_JEDIS -> new TemplateClient(new RedisLockTemplate(address.jedis()));
             case LOOP_JEDIS -> new LoopClient(new StringRedisTemplate(address.jedis()));
+            case CREDIT, CREDIT_GUARDED -> new CreditClient(address, "redis-lock", this == CREDIT_GUARDED);
+            case CREDIT_REDISSON -> new CreditClient(address, "redisson", false);
+            case CREDIT_FOR_UPDATE -> new CreditClient(address, "for-update", false);
             case LOOP -> new LoopClient(address);
         };
     }
