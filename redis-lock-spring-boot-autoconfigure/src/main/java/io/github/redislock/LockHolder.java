@@ -15,7 +15,7 @@ import java.util.OptionalLong;
  * @param host the holder's host name
  * @param pid the holder's process id
  * @param acquiredAt when it took the lock, by its own clock or that of Redis
- * @param holders how many holds Redis counts; readers of one instance may share one
+ * @param holders how many holds Redis counts; readers of one instance may share one, and each permit counts as one
  * @param waiting how many callers wait; those that wait behind a holder in their own instance are seen only from there; 0 in a {@link LockBusyException}, which does not count
  */
 public record LockHolder(

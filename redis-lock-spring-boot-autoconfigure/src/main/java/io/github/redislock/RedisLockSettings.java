@@ -83,6 +83,11 @@ public final class RedisLockSettings {
         return values.maxTurn;
     }
 
+    /** After how long a lock that is still held is warned of, at its next renewal. 5 minutes by default; zero for never. */
+    public Duration longHoldWarning() {
+        return values.longHoldWarning;
+    }
+
     /** Whether waiters queue in Redis and take turns. False gives hand-written pollers an equal chance. */
     public boolean handOff() {
         return values.handOff;
@@ -111,6 +116,7 @@ public final class RedisLockSettings {
         private Duration commandTimeout = Duration.ofSeconds(2);
         private Duration shutdownTimeout = Duration.ofSeconds(10);
         private Duration maxTurn = Duration.ofMillis(10);
+        private Duration longHoldWarning = Duration.ofMinutes(5);
         private boolean handOff = true;
         private ReplicaAck replicaAck = ReplicaAck.AUTO;
         private String applicationName = "";
@@ -129,6 +135,7 @@ public final class RedisLockSettings {
             commandTimeout = other.commandTimeout;
             shutdownTimeout = other.shutdownTimeout;
             maxTurn = other.maxTurn;
+            longHoldWarning = other.longHoldWarning;
             handOff = other.handOff;
             replicaAck = other.replicaAck;
             applicationName = other.applicationName;
@@ -197,6 +204,12 @@ public final class RedisLockSettings {
         /** Sets {@link RedisLockSettings#maxTurn()}. */
         public Builder maxTurn(Duration maxTurn) {
             this.maxTurn = Checks.zeroOrMore("redis-lock.max-turn", maxTurn);
+            return this;
+        }
+
+        /** Sets {@link RedisLockSettings#longHoldWarning()}. */
+        public Builder longHoldWarning(Duration longHoldWarning) {
+            this.longHoldWarning = Checks.zeroOrMore("redis-lock.long-hold-warning", longHoldWarning);
             return this;
         }
 

@@ -35,6 +35,7 @@ import org.springframework.util.StringUtils;
  * @param shutdownTimeout How long shutdown waits for holders to finish.
  * @param maxTurn How long an instance may pass a lock among its own waiters without Redis. With 0, every release goes
  *     to Redis.
+ * @param longHoldWarning After how long a lock that is still held is warned of in the log. With 0, never.
  * @param handOff Whether waiters queue in Redis and take turns. Set to false while other code polls for the same keys.
  * @param replicaAck How many replicas must acknowledge a lock: auto (one, while the primary lists any), off, or a count.
  * @param observations Whether waiting and holding are reported as Micrometer observations. When unset, they are unless
@@ -53,6 +54,7 @@ record RedisLockProperties(
         @DefaultValue("2s") String commandTimeout,
         @DefaultValue("10s") String shutdownTimeout,
         @DefaultValue("10ms") String maxTurn,
+        @DefaultValue("5m") String longHoldWarning,
         @DefaultValue("true") Boolean handOff,
         @DefaultValue("auto") String replicaAck,
         @Nullable Boolean observations,
@@ -135,6 +137,7 @@ record RedisLockProperties(
         duration("command-timeout", commandTimeout, settings::commandTimeout);
         duration("shutdown-timeout", shutdownTimeout, settings::shutdownTimeout);
         duration("max-turn", maxTurn, settings::maxTurn);
+        duration("long-hold-warning", longHoldWarning, settings::longHoldWarning);
         if (retry.maxAttempts() != null) {
             settings.maxAttempts(retry.maxAttempts());
         }

@@ -35,6 +35,7 @@ final class SettingNames {
             "command-timeout",
             "shutdown-timeout",
             "max-turn",
+            "long-hold-warning",
             "hand-off",
             "replica-ack",
             "observations",

@@ -160,6 +160,7 @@ class SettingsTest {
             hold-at-most       | 1.5h        | a whole number
             command-timeout    | 0s          | between 1ms
             shutdown-timeout   | -5s         | between 0
+            long-hold-warning  | -1m         | between 0
             max-turn           | 10          | no unit
             replica-ack        | on          | auto, off or a count
             replica-ack        | -1          | auto, off or a count

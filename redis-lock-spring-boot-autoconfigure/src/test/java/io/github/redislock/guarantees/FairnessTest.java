@@ -20,6 +20,7 @@ import io.github.redislock.contract.Scenario;
 import io.github.redislock.contract.Task;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -247,5 +248,23 @@ class FairnessTest extends OwnServer {
         assertThat(pttl(KEY)).matches(left -> left == -2 || left > 20_000, "free, or taken by the waiter itself");
         result(waiter).close();
         awaitNoKeys();
+    }
+
+    @Scenario
+    void leasesOfATurnGetRisingTokensWithFewTripsToRedis() throws Exception {
+        RedisLockTemplate locks = direct(settings().maxTurn(ofMinutes(1)));
+        RedisLock lock = locks.lock(NAME).fenced().waitUpTo(PATIENCE);
+        List<Long> tokens = new CopyOnWriteArrayList<>();
+        Lease first = lock.acquire();
+        List<CompletableFuture<Boolean>> turn = Stream.generate(
+                        () -> lock.executeAsync(lease -> completedFuture(tokens.add(lease.fencingToken()))))
+                .limit(100)
+                .toList();
+        long before = scriptCalls();
+        first.close();
+        result(CompletableFuture.allOf(turn.toArray(CompletableFuture<?>[]::new)));
+        assertThat(scriptCalls() - before).isLessThan(15);
+        tokens.add(direct().execute(NAME, Lease::fencingToken));
+        assertThat(tokens).isSorted().doesNotHaveDuplicates();
     }
 }

@@ -67,6 +67,19 @@ class LocksManualTest extends OwnServer {
     }
 
     @Scenario
+    void severalPermits() {
+        Work reports = work;
+
+        locks.semaphore("reports", 3).weight(2).run(lease -> reports.render());
+
+        assertThat(work.steps)
+                .singleElement()
+                .asString()
+                .startsWith("render under [")
+                .contains("lock:reports");
+    }
+
+    @Scenario
     void leaderElection() {
         Work relay = work;
 

@@ -5,22 +5,30 @@ import static io.github.redislock.contract.Waits.PATIENCE;
 import static io.github.redislock.contract.Waits.eventually;
 import static io.github.redislock.contract.Waits.result;
 import static io.github.redislock.contract.Waits.throughout;
+import static io.github.redislock.contract.Waits.until;
 import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 
+import io.github.redislock.Candidacy;
+import io.github.redislock.Lease;
 import io.github.redislock.LockHolder;
+import io.github.redislock.LockLostException;
 import io.github.redislock.LockUnavailableException;
 import io.github.redislock.RedisLock;
 import io.github.redislock.RedisLockTemplate;
 import io.github.redislock.ReplicaAck;
+import io.github.redislock.contract.Candidate;
 import io.github.redislock.contract.Scenario;
 import io.github.redislock.contract.Task;
 import io.github.redislock.fixtures.RedisServer;
 import java.util.List;
+import java.util.Map;
 import java.util.UUID;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Future;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
@@ -87,5 +95,39 @@ class TrueErrorsTest extends OwnServer {
         for (Task<Object> call : calls) {
             result(call);
         }
+    }
+
+    @Scenario
+    void lossNamesTheCauseThatRedisSaw() {
+        RedisLockTemplate locks = direct();
+        Map<String, Runnable> causes = Map.of(
+                "it was revoked", () -> locks.revoke(NAME, value()),
+                "its key is gone", () -> redis.command("DEL", KEY),
+                "another holder has it", () -> redis.command("SET", KEY, "theirs"));
+        List<Consumer<Lease>> discoveries = List.of(Lease::close, Lease::fencingToken, lease -> lease.extend(PATIENCE));
+        causes.forEach((message, cause) -> discoveries.forEach(discovery -> {
+            Lease lease = locks.lock(NAME).autoRenew(false).acquire();
+            cause.run();
+            assertThatExceptionOfType(LockLostException.class)
+                    .isThrownBy(() -> discovery.accept(lease))
+                    .withMessageContaining(message);
+            redis.command("DEL", KEY);
+        }));
+    }
+
+    @Test
+    @ExtendWith(OutputCaptureExtension.class)
+    void longHoldIsWarnedOfOnceButNotALeaders(CapturedOutput output) throws Exception {
+        RedisLockTemplate locks = direct(settings().ttl(SHORT_TTL).longHoldWarning(ofMillis(500)));
+        try (Candidacy leader = locks.lock("office").elect(new Candidate("a", new CopyOnWriteArrayList<>()))) {
+            until("it leads", leader::isLeader);
+            String warning =
+                    "Lock 'slow', taken by thread '" + Thread.currentThread().getName() + "', has been held";
+            locks.run("slow", lease -> {
+                eventually(() -> assertThat(output.getAll()).contains(warning));
+                throughout(SHORT_TTL, () -> assertThat(output.getAll()).containsOnlyOnce(warning));
+            });
+        }
+        assertThat(output.getAll()).doesNotContain("Lock 'office', taken by");
     }
 }

@@ -4,6 +4,7 @@ import io.github.redislock.LockHolder;
 import io.github.redislock.internal.store.LockKey;
 import io.github.redislock.internal.store.LockStore;
 import io.github.redislock.internal.store.Mode;
+import io.github.redislock.internal.store.Standing;
 import io.github.redislock.internal.store.Token;
 import io.github.redislock.internal.store.Values;
 import java.util.ArrayList;
@@ -94,16 +95,16 @@ final class MemoryStore implements LockStore {
     }
 
     @Override
-    public CompletableFuture<Boolean> extend(Token token, long ttl) {
+    public CompletableFuture<Standing> extend(Token token, long ttl) {
         return step(() -> {
             Holder holder = holders(token.key()).get(token.value());
-            return holder != null && prolong(token, Math.max(ttl, holder.left()));
+            return standing(token, holder != null && prolong(token, Math.max(ttl, holder.left())));
         });
     }
 
     @Override
-    public CompletableFuture<Boolean> shorten(Token token, long ttl) {
-        return step(() -> prolong(token, ttl));
+    public CompletableFuture<Standing> shorten(Token token, long ttl) {
+        return step(() -> standing(token, prolong(token, ttl)));
     }
 
     @Override
@@ -113,13 +114,15 @@ final class MemoryStore implements LockStore {
 
     @Override
     public CompletableFuture<Boolean> renew(LockKey key, String value, long ttl) {
-        return shorten(new Token(key, Mode.EXCLUSIVE, value), ttl);
+        return shorten(new Token(key, Mode.EXCLUSIVE, value), ttl).thenApply(Standing.HELD::equals);
     }
 
     @Override
-    public CompletableFuture<Boolean> release(Token token, long rest, boolean quiet, boolean mayBlock) {
-        CompletableFuture<Boolean> held = step(() -> replace(token.key(), token.value(), "resting|", rest)
-                && !doomed.remove(token.key().name()));
+    public CompletableFuture<Standing> release(Token token, long rest, boolean quiet, boolean mayBlock) {
+        CompletableFuture<Standing> held = step(() -> standing(
+                token,
+                replace(token.key(), token.value(), "resting|", rest)
+                        && !doomed.remove(token.key().name())));
         // Not for a waiter that gives up, or those that fail in an outage would wake each other for ever.
         if (!held.isCompletedExceptionally()) {
             wakeWaiters();
@@ -128,13 +131,16 @@ final class MemoryStore implements LockStore {
     }
 
     @Override
-    public CompletableFuture<Long> fence(Token token) {
-        return step(() -> holders(token.key()).containsKey(token.value()) ? nextFence() : 0);
+    public CompletableFuture<Fence> fence(Token token) {
+        return step(() -> {
+            boolean held = holders(token.key()).containsKey(token.value());
+            return new Fence(standing(token, held), held ? nextFence() : 0);
+        });
     }
 
     @Override
     public CompletableFuture<Boolean> unlock(LockKey key, String value) {
-        return release(new Token(key, Mode.EXCLUSIVE, value), 0, true, false);
+        return release(new Token(key, Mode.EXCLUSIVE, value), 0, true, false).thenApply(Standing.HELD::equals);
     }
 
     @Override
@@ -225,6 +231,15 @@ final class MemoryStore implements LockStore {
                         entry.getKey(), entry.getKey(), entry.getValue().left() / 1_000_000, weight(holders), 0));
     }
 
+    private Standing standing(Token token, boolean held) {
+        if (held) {
+            return Standing.HELD;
+        }
+        return describe(token.key())
+                .map(other -> other.kind() == LockHolder.Kind.REVOKED ? Standing.REVOKED : Standing.OTHER_HOLDER)
+                .orElse(Standing.KEY_GONE);
+    }
+
     private static int weight(Map<String, Holder> holders) {
         return holders.values().stream()
                 .mapToInt(holder -> holder.mode().weight())
@@ -232,7 +247,7 @@ final class MemoryStore implements LockStore {
     }
 
     private long nextFence() {
-        lastFence = Math.max(lastFence + 1, System.currentTimeMillis() * 1000);
+        lastFence = Math.max(lastFence + FENCE_RANGE, System.currentTimeMillis() * 1000);
         return lastFence;
     }
 

@@ -4,7 +4,6 @@ import io.github.redislock.Candidacy;
 import io.github.redislock.LeaderListener;
 import io.github.redislock.internal.lease.Terms;
 import io.github.redislock.internal.scope.ScopedLease;
-import io.github.redislock.internal.store.LockStore;
 import io.github.redislock.internal.time.Futures;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
@@ -21,6 +20,7 @@ import org.jspecify.annotations.Nullable;
 final class Election implements Candidacy {
     private static final Log log = LogFactory.getLog(Election.class);
     private static final long PAUSE_AFTER_FAILURE = TimeUnit.SECONDS.toNanos(1);
+    private static final long LONGEST_NOTICE = TimeUnit.MILLISECONDS.toNanos(375);
 
     private final Engine engine;
     private final Supplier<Taking> office;
@@ -41,7 +41,7 @@ final class Election implements Candidacy {
         this.engine = engine;
         this.office = office;
         this.listener = listener;
-        this.notice = Math.min(Math.min(terms.ttl(), terms.atMost()) / 6, LockStore.PLACE_LIFE / 4);
+        this.notice = Math.min(Math.min(terms.ttl(), terms.atMost()) / 6, LONGEST_NOTICE);
     }
 
     static Election begin(Engine engine, Supplier<Taking> office, Terms terms, LeaderListener listener) {
@@ -115,6 +115,7 @@ final class Election implements Candidacy {
     }
 
     private void lead(ScopedLease lease, CompletableFuture<Boolean> end, CompletableFuture<Boolean> over) {
+        lease.expectLongHold();
         lease.onLost(() -> end.complete(true));
         watch(lease, end);
         boolean inOffice = !end.isDone();

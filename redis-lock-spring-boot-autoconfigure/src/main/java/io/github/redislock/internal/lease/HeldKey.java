@@ -1,7 +1,9 @@
 package io.github.redislock.internal.lease;
 
 import io.github.redislock.internal.Chain;
+import io.github.redislock.internal.store.LockStore;
 import io.github.redislock.internal.store.LockStore.Extension;
+import io.github.redislock.internal.store.Standing;
 import io.github.redislock.internal.store.Token;
 import io.github.redislock.internal.time.Clock;
 import io.github.redislock.internal.time.Futures;
@@ -57,6 +59,11 @@ public final class HeldKey extends Chain.Element<HeldKey> {
 
     private int shortenings;
 
+    /** The latest fencing token that one of its leases got, and how many more follow it in its range. */
+    private long fence;
+
+    private int spareFences;
+
     public HeldKey(LeaseKeeper keeper, Owner owner, Token token, Terms terms, long deadline) {
         this.keeper = keeper;
         this.owner = owner;
@@ -83,9 +90,20 @@ public final class HeldKey extends Chain.Element<HeldKey> {
         return deadline;
     }
 
-    /** Opens a lease on this hold, and with the first begins to renew. {@code fence} is 0 if there is none yet. */
-    public synchronized KeyLease open(Thread thread, long atMost, long fence) {
-        KeyLease keyLease = new KeyLease(this, thread, atMost, fence);
+    /**
+     * Opens a lease on this hold, and with the first begins to renew.
+     *
+     * @param drawn the fencing token that came with the grant, or 0
+     */
+    public synchronized KeyLease open(Thread thread, Terms wanted, long drawn) {
+        long leaseFence = drawn;
+        if (drawn != 0) {
+            drew(drawn);
+        } else if (wanted.fenced() && spareFences > 0) {
+            spareFences--;
+            leaseFence = ++fence;
+        }
+        KeyLease keyLease = new KeyLease(this, thread, wanted.atMost(), leaseFence);
         keyLeases.add(keyLease);
         needUntil(keyLease.limit());
         return keyLease;
@@ -122,14 +140,15 @@ public final class HeldKey extends Chain.Element<HeldKey> {
      * Gives the lock back to Redis.
      *
      * @param used false if no work ran under it, so that the minimum hold does not apply
-     * @return false if Redis had given the lock away while it was counted on
+     * @return other than {@code HELD} if Redis had given the lock away while it was counted on
      */
-    public CompletableFuture<Boolean> release(boolean used, boolean quiet, boolean mayBlock) {
+    public CompletableFuture<Standing> release(boolean used, boolean quiet, boolean mayBlock) {
         if (!end()) {
-            return CompletableFuture.completedFuture(true);
+            return CompletableFuture.completedFuture(Standing.HELD);
         }
         // An answer that comes after the deadline says nothing about the time before it.
-        return free(used, quiet, mayBlock).thenApply(held -> held || keeper.clock.now() >= deadline);
+        return free(used, quiet, mayBlock)
+                .thenApply(standing -> keeper.clock.now() >= deadline ? Standing.HELD : standing);
     }
 
     /** Ends every lease as lost, and leaves the key to expire: their work may still be running. */
@@ -138,14 +157,19 @@ public final class HeldKey extends Chain.Element<HeldKey> {
     }
 
     /** Redis says that the token no longer holds the lock. */
-    void gone() {
-        lose(KeyLease.GONE, false);
+    void gone(Standing standing) {
+        lose(KeyLease.reason(standing), false);
     }
 
     void endMinimumIn(long nanos) {
         if (terms.atLeast() > 0) {
             restUntil = keeper.clock.now() + nanos;
         }
+    }
+
+    synchronized void drew(long first) {
+        fence = first;
+        spareFences = LockStore.FENCE_RANGE - 1;
     }
 
     /** One of its leases now lasts until this limit. */
@@ -223,7 +247,7 @@ public final class HeldKey extends Chain.Element<HeldKey> {
         keyLeases().forEach(keyLease -> keyLease.lose(reason));
     }
 
-    private CompletableFuture<Boolean> free(boolean used, boolean quiet, boolean mayBlock) {
+    private CompletableFuture<Standing> free(boolean used, boolean quiet, boolean mayBlock) {
         long keyLife = Math.max(terms.firstTtl(), deadline - keeper.clock.now());
         return keeper.release(token, keyLife, used ? restUntil : 0, quiet, mayBlock);
     }
@@ -241,8 +265,11 @@ public final class HeldKey extends Chain.Element<HeldKey> {
             lose(reason, true);
             return;
         }
-        boolean forgotten = isForgotten();
+        List<KeyLease> open = keyLeases();
+        boolean forgotten =
+                !open.isEmpty() && open.stream().filter(KeyLease::isForgotten).count() == open.size();
         long now = keeper.clock.now();
+        open.forEach(keyLease -> keyLease.checkAge(now));
         long life;
         int generation;
         synchronized (this) {
@@ -272,11 +299,6 @@ public final class HeldKey extends Chain.Element<HeldKey> {
         return Math.max(life, restUntil - now);
     }
 
-    private boolean isForgotten() {
-        List<KeyLease> open = keyLeases();
-        return !open.isEmpty() && open.stream().filter(KeyLease::isForgotten).count() == open.size();
-    }
-
     private synchronized void leave(State waiting) {
         if (state == waiting) {
             state = State.HELD;
@@ -284,9 +306,9 @@ public final class HeldKey extends Chain.Element<HeldKey> {
     }
 
     /** {@code generation} is the count of shortenings when the request was sent. A later one may have undone it. */
-    private void answered(boolean held, long validUntil, int generation) {
-        if (!held) {
-            gone();
+    private void answered(Standing held, long validUntil, int generation) {
+        if (held != Standing.HELD) {
+            gone(held);
             return;
         }
         synchronized (this) {
@@ -327,8 +349,8 @@ public final class HeldKey extends Chain.Element<HeldKey> {
     /** The local lock, which decides what becomes of a hold. */
     public interface Owner {
 
-        /** A lease has ended. Returns what {@link HeldKey#release} does, or true if the hold goes on. */
-        CompletableFuture<Boolean> left(HeldKey hold, KeyLease keyLease, boolean used, boolean mayBlock);
+        /** A lease has ended. Returns what {@link HeldKey#release} does, or {@code HELD} if the hold goes on. */
+        CompletableFuture<Standing> left(HeldKey hold, KeyLease keyLease, boolean used, boolean mayBlock);
 
         void lost(HeldKey hold);
     }

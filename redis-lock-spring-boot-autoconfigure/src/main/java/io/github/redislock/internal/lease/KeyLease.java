@@ -5,6 +5,7 @@ import io.github.redislock.internal.Text;
 import io.github.redislock.internal.store.LockKey;
 import io.github.redislock.internal.store.LockStore.Failure;
 import io.github.redislock.internal.store.Mode;
+import io.github.redislock.internal.store.Standing;
 import io.github.redislock.internal.time.Clock;
 import io.github.redislock.internal.time.Futures;
 import java.lang.ref.WeakReference;
@@ -17,7 +18,6 @@ import org.jspecify.annotations.Nullable;
 
 /** One lease on a {@link HeldKey}. It is open, and then released or lost; a release can still turn out to be a loss. */
 public final class KeyLease extends Chain.Element<KeyLease> {
-    static final String GONE = "its key in Redis was deleted, revoked, evicted or lost in a failover";
     private static final String OVERSTAYED = "it was held for longer than hold-at-most";
     private static final long FENCE_PAUSE = TimeUnit.MILLISECONDS.toNanos(50);
     private static final Log log = LogFactory.getLog(KeyLease.class);
@@ -40,6 +40,7 @@ public final class KeyLease extends Chain.Element<KeyLease> {
     private @Nullable Runnable heir;
 
     private boolean warned;
+    private volatile boolean mayWarnOfAge = true;
 
     KeyLease(HeldKey hold, Thread thread, long atMost, long fence) {
         this.hold = hold;
@@ -89,6 +90,11 @@ public final class KeyLease extends Chain.Element<KeyLease> {
     /** Makes a minimum hold end this long from now. It applies at the release. */
     public void endMinimumIn(long nanos) {
         hold.endMinimumIn(nanos);
+    }
+
+    /** For a lease that is meant to last, such as a leader's. */
+    public void expectLongHold() {
+        mayWarnOfAge = false;
     }
 
     long limit() {
@@ -151,17 +157,17 @@ public final class KeyLease extends Chain.Element<KeyLease> {
         if (!end(null)) {
             return CompletableFuture.completedFuture(true);
         }
-        CompletableFuture<Boolean> released = hold.owner.left(hold, this, used, mayBlock);
+        CompletableFuture<Standing> released = hold.owner.left(hold, this, used, mayBlock);
         if (loss != null) {
             report();
-            return released;
+            return released.thenApply(Standing.HELD::equals);
         }
-        return released.thenApply(held -> {
-            if (!held) {
-                loss = GONE;
+        return released.thenApply(standing -> {
+            if (standing != Standing.HELD) {
+                loss = reason(standing);
                 report();
             }
-            return held;
+            return standing == Standing.HELD;
         });
     }
 
@@ -193,12 +199,12 @@ public final class KeyLease extends Chain.Element<KeyLease> {
             drawn.complete(fence);
             return;
         }
-        Futures.when(keeper.store.fence(hold.token()), (token, failure) -> {
-            if (token != null) {
-                if (token == 0) {
-                    hold.gone();
+        Futures.when(keeper.store.fence(hold.token()), (answer, failure) -> {
+            if (answer != null) {
+                if (answer.standing() != Standing.HELD) {
+                    hold.gone(answer.standing());
                 }
-                drawn.complete(keep(token));
+                drawn.complete(keep(answer.token()));
             } else if (failure != null && keeper.store.classify(failure) == Failure.REFUSED) {
                 drawn.completeExceptionally(failure);
             } else {
@@ -209,8 +215,9 @@ public final class KeyLease extends Chain.Element<KeyLease> {
 
     private synchronized long keep(long token) {
         // After this lease, the hold may serve another, whose token could be lower than one that arrives only now.
-        if (fence == 0 && !ended) {
+        if (fence == 0 && token != 0 && !ended) {
             fence = token;
+            hold.drew(token);
         }
         return fence;
     }
@@ -231,6 +238,21 @@ public final class KeyLease extends Chain.Element<KeyLease> {
                     + ", was dropped without close(). It is no longer renewed and will expire.");
         }
         return forgotten;
+    }
+
+    /** Warns once of a lease that has been open for long, as its work may be stuck. */
+    void checkAge(long now) {
+        if (mayWarnOfAge && hold.keeper.warnIfLong(this, now - since)) {
+            mayWarnOfAge = false;
+        }
+    }
+
+    static String reason(Standing standing) {
+        return switch (standing) {
+            case REVOKED -> "it was revoked";
+            case OTHER_HOLDER -> "another holder has it, after its key was deleted, evicted or lost by Redis";
+            default -> "its key is gone from Redis: it was deleted, evicted, or lost in a restart or a failover";
+        };
     }
 
     private @Nullable String lapse() {

@@ -1,10 +1,13 @@
 package io.github.redislock.internal.lease;
 
+import io.github.redislock.internal.Text;
 import io.github.redislock.internal.store.LockKey;
 import io.github.redislock.internal.store.LockStore;
+import io.github.redislock.internal.store.Standing;
 import io.github.redislock.internal.store.Token;
 import io.github.redislock.internal.time.Clock;
 import io.github.redislock.internal.time.Futures;
+import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.LongAdder;
@@ -27,10 +30,14 @@ public final class LeaseKeeper {
     final LongAdder renewalFailures = new LongAdder();
     private final LongAdder losses = new LongAdder();
     private final LongAdder releasing = new LongAdder();
+    private final long longHold;
+    private final ThrottledWarning longHoldWarning;
     private final ThrottledWarning lossWarning;
     private final ThrottledWarning releaseWarning;
 
-    public LeaseKeeper(LockStore store, Clock clock) {
+    public LeaseKeeper(LockStore store, Clock clock, long longHold) {
+        this.longHold = longHold;
+        this.longHoldWarning = new ThrottledWarning(log, clock);
         this.store = store;
         this.clock = clock;
         this.renewals = new RenewalBatcher(store, clock);
@@ -48,10 +55,11 @@ public final class LeaseKeeper {
      * expired anyway.
      *
      * @param restUntil until when others must still stay out
-     * @return false only if Redis answered the first try, and the token held nothing
+     * @return what Redis answered to the first try, or {@code HELD} if that failed
      */
-    public CompletableFuture<Boolean> release(Token token, long life, long restUntil, boolean quiet, boolean mayBlock) {
-        CompletableFuture<Boolean> held = new CompletableFuture<>();
+    public CompletableFuture<Standing> release(
+            Token token, long life, long restUntil, boolean quiet, boolean mayBlock) {
+        CompletableFuture<Standing> held = new CompletableFuture<>();
         releasing.increment();
         release(token, restUntil, quiet, mayBlock, clock.now() + life, FIRST_PAUSE, held);
         return held;
@@ -64,7 +72,7 @@ public final class LeaseKeeper {
             boolean mayBlock,
             long giveUpAt,
             long pause,
-            CompletableFuture<Boolean> held) {
+            CompletableFuture<Standing> held) {
         Futures.when(store.release(token, Math.max(0, restUntil - clock.now()), quiet, mayBlock), (answer, failure) -> {
             long retryAt = clock.now() + pause;
             if (failure != null && retryAt < giveUpAt) {
@@ -84,13 +92,27 @@ public final class LeaseKeeper {
                             failure);
                 }
             }
-            held.complete(answer == null || answer);
+            held.complete(answer == null ? Standing.HELD : answer);
         });
     }
 
     /** The longest pause between tries. With very many locks it grows, or an outage would keep the timer busy. */
     long longestPause() {
         return Math.max(LONGEST_PAUSE, (leases.sum() + releasing.sum()) * PAUSE_FOR_EACH_LOCK);
+    }
+
+    /** Returns whether the lease has passed the threshold. */
+    boolean warnIfLong(KeyLease lease, long age) {
+        if (longHold == 0 || age < longHold) {
+            return false;
+        }
+        longHoldWarning.give(
+                () -> "Lock " + lease.key() + ", taken by thread "
+                        + Text.quote(lease.thread().getName())
+                        + ", has been held for more than " + Text.of(Duration.ofNanos(longHold))
+                        + ". If its work can hang, set hold-at-most. If this is normal, raise redis-lock.long-hold-warning.",
+                null);
+        return true;
     }
 
     void lost(LockKey key, @Nullable String reason) {

@@ -2,6 +2,7 @@ package io.github.redislock.internal.lease;
 
 import io.github.redislock.internal.store.LockStore;
 import io.github.redislock.internal.store.LockStore.Extension;
+import io.github.redislock.internal.store.Standing;
 import io.github.redislock.internal.time.Clock;
 import io.github.redislock.internal.time.Futures;
 import java.util.ArrayList;
@@ -24,7 +25,7 @@ final class RenewalBatcher {
         this.clock = clock;
     }
 
-    void add(Extension extension, Futures.Listener<Boolean> listener) {
+    void add(Extension extension, Futures.Listener<Standing> listener) {
         synchronized (this) {
             batch.add(new Renewal(extension, listener));
             if (batch.size() == 1) {
@@ -44,12 +45,12 @@ final class RenewalBatcher {
             due = batch;
             batch = new ArrayList<>();
         }
-        List<CompletableFuture<Boolean>> answers =
+        List<CompletableFuture<Standing>> answers =
                 store.extendAll(due.stream().map(Renewal::extension).toList());
         for (int i = 0; i < due.size(); i++) {
             Futures.when(answers.get(i), due.get(i).listener());
         }
     }
 
-    private record Renewal(Extension extension, Futures.Listener<Boolean> listener) {}
+    private record Renewal(Extension extension, Futures.Listener<Standing> listener) {}
 }

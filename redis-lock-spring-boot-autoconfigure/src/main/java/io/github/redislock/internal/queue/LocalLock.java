@@ -5,6 +5,7 @@ import io.github.redislock.internal.lease.HeldKey;
 import io.github.redislock.internal.lease.KeyLease;
 import io.github.redislock.internal.store.LockKey;
 import io.github.redislock.internal.store.Mode;
+import io.github.redislock.internal.store.Standing;
 import io.github.redislock.internal.time.Clock;
 import io.github.redislock.internal.time.Futures;
 import java.util.List;
@@ -120,11 +121,11 @@ final class LocalLock implements HeldKey.Owner {
     }
 
     @Override
-    public CompletableFuture<Boolean> left(HeldKey hold, KeyLease keyLease, boolean used, boolean mayBlock) {
-        CompletableFuture<Boolean> held = new CompletableFuture<>();
+    public CompletableFuture<Standing> left(HeldKey hold, KeyLease keyLease, boolean used, boolean mayBlock) {
+        CompletableFuture<Standing> held = new CompletableFuture<>();
         step(() -> {
             if (!hold.remove(keyLease) || !holds.contains(hold) || (waiters != null && waiters.pass(hold))) {
-                later(() -> held.complete(true));
+                later(() -> held.complete(Standing.HELD));
                 return;
             }
             boolean wasBlocked = waiters != null && waiters.isBlocked();

@@ -57,7 +57,7 @@ public final class LocalLocks {
         this.store = store;
         this.clock = clock;
         this.commandTimeout = Clock.nanos(settings.commandTimeout());
-        this.keeper = new LeaseKeeper(store, clock);
+        this.keeper = new LeaseKeeper(store, clock, Clock.nanos(settings.longHoldWarning()));
         this.values = new Values(settings.applicationName());
         this.handOff = settings.handOff();
         this.maxTurn = handOff ? Clock.nanos(settings.maxTurn()) : 0;

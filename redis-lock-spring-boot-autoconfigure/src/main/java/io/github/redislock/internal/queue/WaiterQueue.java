@@ -261,7 +261,7 @@ final class WaiterQueue {
     private void serveHead(HeldKey hold, long fence) {
         Waiter head = head();
         remove(head);
-        KeyLease keyLease = hold.open(head.request.thread(), head.terms().atMost(), fence);
+        KeyLease keyLease = hold.open(head.request.thread(), head.terms(), fence);
         lock.later(() -> head.deliver(keyLease, locks));
     }
 

@@ -142,6 +142,11 @@ public final class ScopedLease implements Lease, MinimumHold {
         }
     }
 
+    /** For a lease that is meant to last, such as a leader's. */
+    public void expectLongHold() {
+        Arrays.stream(parts).forEach(part -> part.keyLease.expectLongHold());
+    }
+
     /** When the lease ends unless it is renewed. */
     public long deadline() {
         return Arrays.stream(parts)

@@ -17,17 +17,17 @@ final class BulkExtensions {
     private static final int BATCHES_BETWEEN_TRIES = 1000;
 
     private final Link link;
-    private final Function<Extension, CompletableFuture<Boolean>> alone;
+    private final Function<Extension, CompletableFuture<Standing>> alone;
 
     /** After the server has rejected the script, how many batches go without it. */
     private final AtomicInteger toSkip = new AtomicInteger();
 
-    BulkExtensions(Link link, Function<Extension, CompletableFuture<Boolean>> alone) {
+    BulkExtensions(Link link, Function<Extension, CompletableFuture<Standing>> alone) {
         this.link = link;
         this.alone = alone;
     }
 
-    List<CompletableFuture<Boolean>> send(List<Extension> batch) {
+    List<CompletableFuture<Standing>> send(List<Extension> batch) {
         if (batch.size() < FEWEST || !link.takesUnrelatedKeys() || toSkip.getAndUpdate(n -> Math.max(0, n - 1)) > 0) {
             return batch.stream().map(alone).toList();
         }
@@ -38,7 +38,7 @@ final class BulkExtensions {
             args[2 * i] = Encoding.bytes(batch.get(i).token().value());
             args[2 * i + 1] = Encoding.millis(batch.get(i).ttl());
         }
-        List<CompletableFuture<Boolean>> answers = Stream.generate(CompletableFuture<Boolean>::new)
+        List<CompletableFuture<Standing>> answers = Stream.generate(CompletableFuture<Standing>::new)
                 .limit(keys.length)
                 .toList();
         Call call = new Call(Scripts.EXTEND_MANY, keys, args).urgent().acknowledgedIf(reply -> reply.contains(1L));
@@ -51,7 +51,7 @@ final class BulkExtensions {
                 if (rejected || (reply != null && (Long) reply.get(i) != 1)) {
                     Futures.relay(alone.apply(batch.get(i)), answers.get(i));
                 } else {
-                    Futures.complete(answers.get(i), true, failure);
+                    Futures.complete(answers.get(i), Standing.HELD, failure);
                 }
             }
         });

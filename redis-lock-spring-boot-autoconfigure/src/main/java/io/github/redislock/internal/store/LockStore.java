@@ -17,6 +17,9 @@ public interface LockStore extends AutoCloseable {
     /** How long a place in the queue usually outlives its last attempt. With the next live waiter's retry, under 2 s. */
     long PLACE_LIFE = TimeUnit.MILLISECONDS.toNanos(1500);
 
+    /** Each fencing token from the store is the first of this many, which all belong to the hold that drew it. */
+    int FENCE_RANGE = 20;
+
     /**
      * {@code SET NX}. Replicas acknowledge a success where that is needed.
      *
@@ -36,15 +39,15 @@ public interface LockStore extends AutoCloseable {
      * Compare-and-extend, acknowledged by replicas where that is needed. It never shortens the hold, so a request that
      * arrives late does no harm.
      */
-    CompletableFuture<Boolean> extend(Token token, long ttl);
+    CompletableFuture<Standing> extend(Token token, long ttl);
 
     /** {@link #extend} for each, in as few commands as the store allows. */
-    default List<CompletableFuture<Boolean>> extendAll(List<Extension> extensions) {
+    default List<CompletableFuture<Standing>> extendAll(List<Extension> extensions) {
         return extensions.stream().map(each -> extend(each.token(), each.ttl())).toList();
     }
 
     /** As {@link #extend}, but the hold may end sooner than before. */
-    CompletableFuture<Boolean> shorten(Token token, long ttl);
+    CompletableFuture<Standing> shorten(Token token, long ttl);
 
     /**
      * Compare-and-delete. Also leaves the queue, and grants the lock to whoever is next.
@@ -52,10 +55,9 @@ public interface LockStore extends AutoCloseable {
      * @param rest for how long others must still stay out
      * @param quiet a hint that nobody is likely to be waiting
      */
-    CompletableFuture<Boolean> release(Token token, long rest, boolean quiet, boolean mayBlock);
+    CompletableFuture<Standing> release(Token token, long rest, boolean quiet, boolean mayBlock);
 
-    /** The next fencing token, or 0 if the token does not hold the lock. */
-    CompletableFuture<Long> fence(Token token);
+    CompletableFuture<Fence> fence(Token token);
 
     /** Whether an answer about this key counts only once replicas have acknowledged it. */
     boolean needsAcknowledgement(LockKey key);
@@ -128,6 +130,9 @@ public interface LockStore extends AutoCloseable {
      * @param fence the fencing token, or 0
      */
     record Grant(String value, int attempt, long life, long fence) {}
+
+    /** The next fencing token, or 0 if the standing is not {@code HELD}. */
+    record Fence(Standing standing, long token) {}
 
     record Extension(Token token, long ttl) {}
 

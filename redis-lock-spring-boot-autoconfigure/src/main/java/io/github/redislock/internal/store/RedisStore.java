@@ -101,7 +101,7 @@ public final class RedisStore implements LockStore {
     }
 
     @Override
-    public CompletableFuture<Boolean> extend(Token token, long ttl) {
+    public CompletableFuture<Standing> extend(Token token, long ttl) {
         if (token.mode().isExclusive()) {
             return extendSole(token, ttl);
         }
@@ -109,22 +109,22 @@ public final class RedisStore implements LockStore {
                         token.key(),
                         WITH_QUEUE,
                         keys -> renewal(Scripts.EXTEND, keys, bytes(token.value()), mode(token.mode()), millis(ttl)))
-                .thenApply(Encoding::isOne)
+                .thenApply(Standing::of)
                 .exceptionallyCompose(failure ->
                         keysAreApart(failure) ? extendKeyByKey(token, ttl) : CompletableFuture.failedFuture(failure));
     }
 
     @Override
-    public List<CompletableFuture<Boolean>> extendAll(List<Extension> extensions) {
+    public List<CompletableFuture<Standing>> extendAll(List<Extension> extensions) {
         return bulkExtensions.send(extensions);
     }
 
     @Override
-    public CompletableFuture<Boolean> shorten(Token token, long ttl) {
+    public CompletableFuture<Standing> shorten(Token token, long ttl) {
         byte[][] args = {bytes(token.value()), mode(token.mode()), millis(ttl), bytes("exactly")};
         int count = token.mode().isExclusive() ? LOCK_ONLY : WITH_QUEUE;
         return onAllKeys(token.key(), count, keys -> renewal(Scripts.EXTEND, keys, args))
-                .thenApply(Encoding::isOne);
+                .thenApply(Standing::of);
     }
 
     @Override
@@ -138,30 +138,26 @@ public final class RedisStore implements LockStore {
     }
 
     /** For a shared hold on a slot that is migrating. */
-    private CompletableFuture<Boolean> extendKeyByKey(Token token, long ttl) {
+    private CompletableFuture<Standing> extendKeyByKey(Token token, long ttl) {
         byte[][] keys = token.key().keys(WITH_QUEUE);
         return extendSole(token, ttl)
-                .thenCompose(sole -> sole
-                        ? CompletableFuture.completedFuture(true)
+                .thenCompose(sole -> sole != Standing.OTHER_HOLDER
+                        ? CompletableFuture.completedFuture(sole)
                         : extendPart(token, ttl, keys[3], "holders")
-                                .thenCompose(listed -> listed
+                                .thenCompose(listed -> listed == Standing.HELD
                                         ? extendPart(token, ttl, keys[0], "lock")
-                                        : CompletableFuture.completedFuture(false)));
+                                        : CompletableFuture.completedFuture(sole)));
     }
 
-    private CompletableFuture<Boolean> extendSole(Token token, long ttl) {
-        return yesOrNo(renewal(
-                Scripts.EXTEND, token.key().keys(LOCK_ONLY), bytes(token.value()), mode(Mode.EXCLUSIVE), millis(ttl)));
+    private CompletableFuture<Standing> extendSole(Token token, long ttl) {
+        byte[][] args = {bytes(token.value()), mode(Mode.EXCLUSIVE), millis(ttl)};
+        return link.send(renewal(Scripts.EXTEND, token.key().keys(LOCK_ONLY), args))
+                .thenApply(Standing::of);
     }
 
-    private CompletableFuture<Boolean> extendPart(Token token, long ttl, byte[] key, String part) {
-        return yesOrNo(renewal(
-                Scripts.EXTEND_PART,
-                new byte[][] {key},
-                bytes(token.value()),
-                mode(token.mode()),
-                millis(ttl),
-                bytes(part)));
+    private CompletableFuture<Standing> extendPart(Token token, long ttl, byte[] key, String part) {
+        byte[][] args = {bytes(token.value()), mode(token.mode()), millis(ttl), bytes(part)};
+        return link.send(renewal(Scripts.EXTEND_PART, new byte[][] {key}, args)).thenApply(Standing::of);
     }
 
     private static Call renewal(Script script, byte[][] keys, byte[]... args) {
@@ -169,7 +165,7 @@ public final class RedisStore implements LockStore {
     }
 
     @Override
-    public CompletableFuture<Boolean> release(Token token, long rest, boolean quiet, boolean mayBlock) {
+    public CompletableFuture<Standing> release(Token token, long rest, boolean quiet, boolean mayBlock) {
         Script bulk = quiet && rest == 0 ? Scripts.RELEASE_MANY : null;
         byte[][] args = {bytes(token.value()), mode(token.mode()), millis(rest)};
         // Only the first try is on the caller's thread.
@@ -184,14 +180,17 @@ public final class RedisStore implements LockStore {
                     if (reply.size() > 1) {
                         link.publishRefused();
                     }
-                    return Encoding.isOne(reply);
+                    return Standing.of(reply);
                 });
     }
 
     @Override
-    public CompletableFuture<Long> fence(Token token) {
+    public CompletableFuture<Fence> fence(Token token) {
         return run(token.key(), WITH_FENCE, keys -> new Call(Scripts.FENCE, keys, bytes(token.value())).urgent())
-                .thenApply(reply -> (Long) reply.get(0));
+                .thenApply(reply -> {
+                    long drawn = (Long) reply.get(0);
+                    return new Fence(drawn != 0 ? Standing.HELD : Standing.of((Long) reply.get(1)), drawn);
+                });
     }
 
     @Override

@@ -25,7 +25,12 @@ local function busy()
       redis.call('PEXPIRE', KEYS[3], ARGV[5])
     end
   end
-  if not patient and string.find(ARGV[4], 'w', 1, true) then next_token() end
+  if not patient and KEYS[5] and string.find(ARGV[4], 'w', 1, true) then
+    -- A write that leaves nothing changed.
+    local last_token = redis.call('GET', KEYS[5])
+    redis.call('SET', KEYS[5], last_token or '0', 'KEEPTTL')
+    if not last_token then redis.call('DEL', KEYS[5]) end
+  end
   return {0, held, redis.call('PTTL', KEYS[1])}
 end
 

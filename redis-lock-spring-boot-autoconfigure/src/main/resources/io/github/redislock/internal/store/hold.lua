@@ -49,6 +49,9 @@ local function time_left(who)
   return expiry and expiry >= now() and expiry - now()
 end
 
+-- Why a party does not hold the lock: 0 the key is gone, 2 it was revoked, 3 another has it. 1 stands for "it does".
+local function why_not() return not held and 0 or string.sub(held, 1, 8) == 'revoked|' and 2 or 3 end
+
 local function list(who, expiry)
   for permit = 1, who.weight do redis.call('ZADD', KEYS[4], int(expiry), member(who, permit)) end
 end

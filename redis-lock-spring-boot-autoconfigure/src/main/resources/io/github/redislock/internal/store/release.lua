@@ -1,7 +1,7 @@
 -- Compare-and-delete, then hands the lock to the next waiter. Also how a waiter gives up its place and any grant.
 -- KEYS: lock, then optionally queue, places, holders, fencing key.
 -- ARGV: value, mode, milliseconds for which others must still stay out.
--- Returns {1} if the value held the lock, else {0}; with a second element if Redis refused to wake a waiter.
+-- Returns {1} if the value held the lock, else {why not}; with a second element if Redis refused to wake a waiter.
 
 -- The common case comes first, as defining the functions below costs Redis more than these commands.
 local wanted = KEYS[2] and redis.call('EXISTS', KEYS[2]) == 1
@@ -12,7 +12,7 @@ end
 
 local me, rest = party(ARGV[1], ARGV[2]), tonumber(ARGV[3])
 if held and (rest > 0 or not sole(me)) and lacks_holders(me) then return MIGRATING end
-local reply = {drop(me, rest) and 1 or 0}
+local reply = {drop(me, rest) and 1 or why_not()}
 
 if wanted then
 --#include token

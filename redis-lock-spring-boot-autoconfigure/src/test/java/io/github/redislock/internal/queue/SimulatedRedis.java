@@ -37,6 +37,7 @@ final class SimulatedRedis {
     boolean publishRefused;
     int messages;
     int calls;
+    int releasedCalls;
     int crossSlotErrors;
     ToIntFunction<byte[]> slotOf = key -> 0;
 
@@ -74,6 +75,8 @@ final class SimulatedRedis {
         /** A dead link carries nothing, which to Redis looks like a dead or frozen process. */
         boolean dead;
 
+        boolean released;
+
         private SimulatedLink(boolean replicated) {
             this.replicated = replicated;
         }
@@ -102,7 +105,9 @@ final class SimulatedRedis {
                 travel(() -> reply.completeExceptionally(new TimeoutException("lost request")));
             } else {
                 travel(() -> {
-                    List<Object> answer = server.run(call);
+                    Call sent = released ? ReleasedScripts.translate(call) : call;
+                    releasedCalls += sent.equals(call) ? 0 : 1;
+                    List<Object> answer = server.run(sent);
                     if (!(replicated && replicationStalled && server.wrote() && call.awaitsReplicas(answer))) {
                         travel(() -> reply.complete(answer));
                     }

@@ -4,6 +4,7 @@ import io.github.redislock.RedisLockSettings;
 import io.github.redislock.internal.lease.Terms;
 import io.github.redislock.internal.store.LockKey;
 import io.github.redislock.internal.store.Mode;
+import io.github.redislock.internal.store.RedisStore;
 import io.github.redislock.internal.time.Clock;
 import io.github.redislock.internal.time.Futures;
 import java.util.ArrayList;
@@ -27,6 +28,8 @@ final class Simulation {
         SHORT_PAUSES,
         STALLED_REPLICATION,
         PUBLISH_REFUSED,
+        /** The first instance runs the scripts of the first release. */
+        ROLLING_DEPLOY,
         LOSSY_LINKS
     }
 
@@ -50,7 +53,9 @@ final class Simulation {
         redis.publishRefused = trouble == Trouble.PUBLISH_REFUSED;
         for (int i = 0; i < 3; i++) {
             boolean replicated = seed % 3 == 0 || redis.replicationStalled;
-            instances.add(new LocalLocks(redis.connect(replicated), clock, RedisLockSettings.defaults()));
+            SimulatedRedis.SimulatedLink link = redis.link(replicated);
+            link.released = trouble == Trouble.ROLLING_DEPLOY && i == 0;
+            instances.add(new LocalLocks(new RedisStore(link, ""), clock, RedisLockSettings.defaults()));
         }
     }
 
@@ -75,8 +80,15 @@ final class Simulation {
     }
 
     private void call(LocalLocks locks) {
+        boolean released = trouble == Trouble.ROLLING_DEPLOY && instances.indexOf(locks) == 0;
         Mode mode = pick(
-                Mode.EXCLUSIVE, Mode.EXCLUSIVE, Mode.EXCLUSIVE, Mode.READ, Mode.READ, PERMITS, PERMITS.withWeight(2));
+                Mode.EXCLUSIVE,
+                Mode.EXCLUSIVE,
+                Mode.EXCLUSIVE,
+                Mode.READ,
+                Mode.READ,
+                PERMITS,
+                PERMITS.withWeight(released ? 1 : 2));
         boolean several = mode.isExclusive() && random.nextInt(5) == 0;
         List<LockKey> keys = several
                 ? KEYS.subList(random.nextInt(2), 3)
@@ -88,7 +100,7 @@ final class Simulation {
                 0,
                 random.nextInt(8) == 0 ? 200 * MILLISECOND : Clock.FOREVER,
                 100 * MILLISECOND,
-                mode.isExclusive() && random.nextInt(3) == 0);
+                mode.isExclusive() && !released && random.nextInt(3) == 0);
         long now = clock.now();
         long waitEnd = now + pick(0L, 30L, 500L, 10_000L) * MILLISECOND;
         // A thread that never runs tells this call's requests from all others.

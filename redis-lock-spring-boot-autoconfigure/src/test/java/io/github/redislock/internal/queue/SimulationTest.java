@@ -46,6 +46,16 @@ class SimulationTest {
                 .allMatch(outcome -> outcome == null || outcome instanceof Outcome.Unavailable);
     }
 
+    @ParameterizedTest
+    @MethodSource("seeds")
+    void releasedScriptsAndTodaysHandLocksToEachOther(int seed, CapturedOutput output) {
+        Simulation simulation = simulate(seed, Trouble.ROLLING_DEPLOY, output);
+
+        assertThat(simulation.redis.releasedCalls).isPositive();
+        assertThat(simulation.outcomes).noneMatch(Outcome.Unavailable.class::isInstance);
+        assertThat(simulation.redis.server.keyCount()).isZero();
+    }
+
     @Test
     void catchesAGrantThatIsShorterThanItsTtl() {
         assertCaught(

@@ -70,7 +70,7 @@ class PlantedBugsTest {
     @Test
     void aFailedRenewalTakenForALoss() throws IOException {
         Build build = new Shadow(directory)
-                .source("lease/HeldKey.java", "renewalFailed();", "gone();")
+                .source("lease/HeldKey.java", "renewalFailed();", "gone(Standing.KEY_GONE);")
                 .build();
 
         assertCaught(Rule.NO_LOSS_IN_A_SHORT_PAUSE, "loss-in-a-pause", Topology.STANDALONE, 1, build);
