@@ -1,11 +1,13 @@
 package io.github.redislock.internal.queue;
 
 import io.github.redislock.internal.time.Clock;
+import io.github.redislock.internal.time.Futures;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.LongAdder;
 
@@ -18,7 +20,10 @@ final class RetryThrottle {
     /** That is 10,000 retries a second in all. */
     static final long PAUSE_FOR_EACH_NAME = TimeUnit.MICROSECONDS.toNanos(100);
 
-    private static final int MOST_UNDER_WAY = 128;
+    private static final int MOST_UNDER_WAY = 8;
+
+    /** After this a retry no longer counts as under way, so that a silent Cluster shard does not stop the others. */
+    private static final long LONGEST_TURN = TimeUnit.MILLISECONDS.toNanos(250);
 
     /** How many contenders have had to wait. */
     final LongAdder retrying = new LongAdder();
@@ -69,6 +74,11 @@ final class RetryThrottle {
                 next.remove();
             }
         }
-        admitted.forEach(contender -> contender.lock.step(() -> contender.admitted(this::retryIsOver)));
+        for (Contender contender : admitted) {
+            CompletableFuture<Boolean> over = new CompletableFuture<>();
+            Futures.when(over, (answered, failure) -> retryIsOver());
+            contender.lock.step(() -> contender.admitted(() -> over.complete(true)));
+            clock.orElse(over, clock.now() + LONGEST_TURN, false);
+        }
     }
 }

@@ -66,6 +66,22 @@ class ManyWaitersTest extends OnManualClock {
     }
 
     @Test
+    void afterAnOutageANewCallDoesNotQueueBehindTheRetries() {
+        SimulatedLink link = redis.link(false);
+        LocalLocks waiting = instance(link, Limits.DEFAULT);
+        link.dead = true;
+        List<CompletableFuture<Outcome>> backlog = callMany(waiting, 2000);
+        clock.pass(3000);
+        int before = redis.calls;
+        clock.pass(1000);
+        assertThat(redis.calls - before).as("retries in a second of the outage").isLessThan(50);
+        link.dead = false;
+        take(waiting, "new", Mode.EXCLUSIVE);
+        clock.pass(3000);
+        assertThat(backlog).allMatch(call -> call.getNow(null) instanceof Outcome.Granted);
+    }
+
+    @Test
     void waitsThatEndTogetherAreFailedInShortSteps() {
         take(holder, "busy", Mode.EXCLUSIVE);
         redis.pausedUntil = 1000 * MILLISECOND;
