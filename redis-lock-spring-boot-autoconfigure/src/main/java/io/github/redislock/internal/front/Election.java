@@ -14,8 +14,15 @@ import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Stands for a lock again and again. Each round is: wait, {@code elected}, the term, {@code deposed}, release. The next
- * begins only when one has ended, so the listener's calls alternate.
+ * Stands for a lock again and again. A round begins only when the last is over, so the listener's calls alternate.
+ *
+ * <pre>
+ * A round is   While                                               Until
+ * waiting      it has no lease                                     it wins; it is over on a failure or a resignation
+ * leading      it has its lease, and {@code elected} was called    a loss, the notice before one, or a resignation
+ * ending       {@code deposed} runs and the lease is released      both are done
+ * over                                                             the next round, if the candidate still stands
+ * </pre>
  */
 final class Election implements Candidacy {
     private static final Log log = LogFactory.getLog(Election.class);
@@ -29,12 +36,8 @@ final class Election implements Candidacy {
     /** How long before its lease could end a leader steps down, so that it hears of that before anyone can succeed it. */
     private final long notice;
 
-    /** Completing it ends the present round's wait or term. */
-    private volatile CompletableFuture<Boolean> ending = CompletableFuture.completedFuture(true);
-
-    private CompletableFuture<Boolean> roundOver = ending;
+    private volatile @Nullable Round round;
     private boolean standing;
-    private volatile @Nullable ScopedLease leading;
     private volatile @Nullable Thread listening;
 
     private Election(Engine engine, Supplier<Taking> office, Terms terms, LeaderListener listener) {
@@ -52,8 +55,8 @@ final class Election implements Candidacy {
 
     @Override
     public boolean isLeader() {
-        ScopedLease lease = leading;
-        return lease != null && lease.isHeld() && !ending.isDone();
+        Round present = round;
+        return present != null && present.isLeading();
     }
 
     @Override
@@ -72,83 +75,30 @@ final class Election implements Candidacy {
         nextRound();
     }
 
+    /** The future completes when the present round is over. */
     CompletableFuture<Boolean> resign() {
-        CompletableFuture<Boolean> over;
-        CompletableFuture<Boolean> end;
+        Round last;
         synchronized (this) {
             standing = false;
-            over = roundOver;
-            end = ending;
+            last = round;
         }
-        end.complete(true);
-        return over;
+        if (last == null) {
+            return CompletableFuture.completedFuture(true);
+        }
+        last.end();
+        return last.over;
     }
 
     private void nextRound() {
-        CompletableFuture<Boolean> end = new CompletableFuture<>();
-        CompletableFuture<Boolean> over = new CompletableFuture<>();
+        Round next = new Round();
         synchronized (this) {
-            if (!standing || !roundOver.isDone()) {
+            Round last = round;
+            if (!standing || (last != null && !last.over.isDone())) {
                 return;
             }
-            ending = end;
-            roundOver = over;
+            round = next;
         }
-        CompletableFuture<ScopedLease> won = new CompletableFuture<>();
-        Futures.when(end, (ended, failure) -> won.cancel(false));
-        Futures.when(won, (lease, failure) -> {
-            if (lease != null) {
-                lead(lease, end, over);
-                return;
-            }
-            if (!won.isCancelled()) {
-                log.warn("A candidate could not stand for election, and will try again", failure);
-            }
-            finishRound(over, PAUSE_AFTER_FAILURE);
-        });
-        office.get().takeAsync(won, lease -> {
-            if (!won.complete(lease)) {
-                lease.endMinimumIn(Duration.ZERO);
-                Futures.when(lease.closeAsync(), (closed, loss) -> {});
-            }
-        });
-    }
-
-    private void lead(ScopedLease lease, CompletableFuture<Boolean> end, CompletableFuture<Boolean> over) {
-        lease.expectLongHold();
-        lease.onLost(() -> end.complete(true));
-        watch(lease, end);
-        boolean inOffice = !end.isDone();
-        leading = lease;
-        boolean failed = inOffice && !tell(() -> listener.elected(lease));
-        if (failed) {
-            end.complete(true);
-        }
-        Futures.when(
-                end,
-                (ended, failure) -> engine.lossCallbacks.execute(() -> {
-                    leading = null;
-                    if (inOffice) {
-                        tell(listener::deposed);
-                    }
-                    Futures.when(
-                            lease.closeAsync(), (closed, loss) -> finishRound(over, failed ? PAUSE_AFTER_FAILURE : 0));
-                }));
-    }
-
-    private void watch(ScopedLease lease, CompletableFuture<Boolean> end) {
-        long stepDownAt = lease.deadline() - notice;
-        if (!lease.isHeld() || engine.clock.now() >= stepDownAt) {
-            end.complete(true);
-        } else if (!end.isDone()) {
-            engine.clock.urgentlyAt(
-                    Math.min(stepDownAt, engine.clock.now() + PAUSE_AFTER_FAILURE), () -> watch(lease, end));
-        }
-    }
-
-    private void finishRound(CompletableFuture<Boolean> over, long pause) {
-        over.complete(true);
-        engine.clock.at(engine.clock.now() + pause, () -> engine.callbacks.execute(this::nextRound));
+        next.await();
     }
 
     private boolean tell(Runnable news) {
@@ -161,6 +111,78 @@ final class Election implements Candidacy {
             return false;
         } finally {
             listening = null;
+        }
+    }
+
+    private final class Round {
+        private final CompletableFuture<Boolean> ending = new CompletableFuture<>();
+        private final CompletableFuture<Boolean> over = new CompletableFuture<>();
+        private volatile @Nullable ScopedLease term;
+
+        boolean isLeading() {
+            ScopedLease lease = term;
+            return lease != null && lease.isHeld() && !ending.isDone();
+        }
+
+        /** Ends the wait or the term. */
+        void end() {
+            ending.complete(true);
+        }
+
+        void await() {
+            CompletableFuture<ScopedLease> won = new CompletableFuture<>();
+            Futures.when(ending, (ended, failure) -> won.cancel(false));
+            Futures.when(won, (lease, failure) -> {
+                if (lease != null) {
+                    lead(lease);
+                    return;
+                }
+                if (!won.isCancelled()) {
+                    log.warn("A candidate could not stand for election, and will try again", failure);
+                }
+                finish(PAUSE_AFTER_FAILURE);
+            });
+            office.get().takeAsync(won, lease -> {
+                if (!won.complete(lease)) {
+                    lease.endMinimumIn(Duration.ZERO);
+                    Futures.when(lease.closeAsync(), (closed, loss) -> {});
+                }
+            });
+        }
+
+        private void lead(ScopedLease lease) {
+            lease.expectLongHold();
+            lease.onLost(this::end);
+            watch(lease);
+            boolean inOffice = !ending.isDone();
+            term = lease;
+            boolean failed = inOffice && !tell(() -> listener.elected(lease));
+            if (failed) {
+                end();
+            }
+            Futures.when(
+                    ending,
+                    (ended, failure) -> engine.lossCallbacks.execute(() -> {
+                        if (inOffice) {
+                            tell(listener::deposed);
+                        }
+                        Futures.when(lease.closeAsync(), (closed, loss) -> finish(failed ? PAUSE_AFTER_FAILURE : 0));
+                    }));
+        }
+
+        private void watch(ScopedLease lease) {
+            long now = engine.clock.now();
+            long stepDownAt = lease.deadline() - notice;
+            if (!lease.isHeld() || now >= stepDownAt) {
+                end();
+            } else if (!ending.isDone()) {
+                engine.clock.urgentlyAt(Math.min(stepDownAt, now + PAUSE_AFTER_FAILURE), () -> watch(lease));
+            }
+        }
+
+        private void finish(long pause) {
+            over.complete(true);
+            engine.clock.at(engine.clock.now() + pause, () -> engine.callbacks.execute(Election.this::nextRound));
         }
     }
 }

@@ -26,10 +26,13 @@ local function busy()
     end
   end
   if not patient and KEYS[5] and string.find(ARGV[4], 'w', 1, true) then
-    -- A write that leaves nothing changed.
-    local last_token = redis.call('GET', KEYS[5])
-    redis.call('SET', KEYS[5], last_token or '0', 'KEEPTTL')
-    if not last_token then redis.call('DEL', KEYS[5]) end
+    -- A write that leaves nothing behind.
+    if redis.call('EXISTS', KEYS[5]) == 1 then
+      next_token()
+    else
+      redis.call('SET', KEYS[5], '0', 'PX', '1')
+      redis.call('DEL', KEYS[5])
+    end
   end
   return {0, held, redis.call('PTTL', KEYS[1])}
 end

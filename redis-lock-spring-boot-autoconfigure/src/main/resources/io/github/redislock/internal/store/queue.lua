@@ -63,8 +63,8 @@ local function call_the_roll()
       prompt(waiter)
     end
   end
-  redis.call('PEXPIRE', KEYS[2], SHORT_GRANT)
-  redis.call('PEXPIRE', KEYS[3], SHORT_GRANT)
+  redis.call('PEXPIRE', KEYS[2], int(SHORT_GRANT))
+  redis.call('PEXPIRE', KEYS[3], int(SHORT_GRANT))
 end
 
 -- Gives a waiter the lock, and says whether it will hear of that. Unless it gets its full ttl, it must confirm the grant
