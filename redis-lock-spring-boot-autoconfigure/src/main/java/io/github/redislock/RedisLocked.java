@@ -32,7 +32,7 @@ public @interface RedisLocked {
     @AliasFor("name")
     String value() default "";
 
-    /** The lock's name, or its first part. Text, not an expression. The method's name is never part of it. */
+    /** The lock's name, or its first part. Text, not an expression. The method's name is never part of it. It is also the lock's {@link RedisLock#group}. */
     @AliasFor("value")
     String name() default "";
 

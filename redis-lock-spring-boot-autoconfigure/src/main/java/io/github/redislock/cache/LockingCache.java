@@ -88,11 +88,16 @@ record LockingCache(Cache cache, RedisLockOperations locks) implements Cache {
     }
 
     /**
-     * One permit and not the exclusive lock, because a load protects no update: it needs no commit guard, and must not be held
-     * until a commit. It is unmapped, because tenants that use the same key share the entry.
+     * All the permits of a semaphore, and not the exclusive lock, because a load protects no update. It must not refresh
+     * entities, use the commit guard or be held until a commit. It is unmapped, because tenants with one key share the entry.
      */
     private RedisLock lockOf(Object key) {
-        return locks.semaphore(lockName(key), 1).unmapped().waitUpTo(LOOK_AGAIN).interruptOnLoss(false);
+        return locks.semaphore(lockName(key), 2)
+                .weight(2)
+                .group("cache:" + cache.getName())
+                .unmapped()
+                .waitUpTo(LOOK_AGAIN)
+                .interruptOnLoss(false);
     }
 
     private String lockName(Object key) {

@@ -19,6 +19,7 @@ final class LockOptions {
     private final List<UnaryOperator<RedisLock>> steps = new ArrayList<>();
     private final PropertyResolver properties;
     private final Optional<String> keyPrefix;
+    private final Optional<String> group;
 
     LockOptions(RedisLocked locked, PropertyResolver properties) {
         this.properties = properties;
@@ -48,6 +49,9 @@ final class LockOptions {
         keyPrefix = single("keyPrefix", locked.keyPrefix())
                 .map(prefix -> Checks.keyPart("keyPrefix", properties.resolveRequiredPlaceholders(prefix)));
         add(keyPrefix, RedisLock::keyPrefix);
+        group = Optional.of(properties.resolveRequiredPlaceholders(locked.name()))
+                .filter(name -> !name.isBlank());
+        add(group, RedisLock::group);
         if (locked.weight() != RedisLocked.UNSET) {
             add(Optional.of(weight(locked)), RedisLock::weight);
         }
@@ -72,9 +76,9 @@ final class LockOptions {
 
     /** The lock that marks a tick as taken. It never waits, and the settings must not end it before the run does. */
     RedisLock applyToTick(RedisLock lock, Ticks.Tick tick) {
-        return keyPrefix
-                .map(lock::keyPrefix)
-                .orElse(lock)
+        RedisLock prefixed = keyPrefix.map(lock::keyPrefix).orElse(lock);
+        return group.map(name -> prefixed.group(name + ":tick"))
+                .orElse(prefixed)
                 .unmapped()
                 .currentReads(true)
                 .holdAtLeast(tick.memory())

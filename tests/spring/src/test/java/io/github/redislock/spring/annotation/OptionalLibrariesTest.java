@@ -61,7 +61,9 @@ class OptionalLibrariesTest {
 
         private static <T> T answering(Class<T> type, Object answer) {
             return type.cast(Proxy.newProxyInstance(
-                    type.getClassLoader(), new Class<?>[] {type}, (proxy, method, arguments) -> answer));
+                    type.getClassLoader(),
+                    new Class<?>[] {type},
+                    (proxy, method, arguments) -> method.getReturnType() == type ? proxy : answer));
         }
     }
 

@@ -39,6 +39,8 @@ class OptionsTest {
         verify(lock).holdUntilCommit(false);
         verify(lock).interruptOnLoss(true);
         verify(lock).fenced();
+        verify(lock).unmapped();
+        verify(lock).currentReads(true);
     }
 
     @Test
@@ -66,11 +68,14 @@ class OptionsTest {
                 .withBean(Options.class)
                 .run(context -> method.accept(context.getBean(Options.class)));
         verify(lock).execute(any());
+        verify(lock).group("a");
     }
 
     static class Options {
         @RedisLocked(
-                name = "a",
+                name = "${job.name:a}",
+                unmapped = true,
+                currentReads = true,
                 keyPrefix = "p:",
                 ttl = "${job.ttl:1s}",
                 autoRenew = false,

@@ -16,7 +16,7 @@ import org.springframework.transaction.annotation.Transactional;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
-/** Runs the examples of the README, {@code docs/annotation.md} and {@code docs/async.md} that no other test has. */
+/** Runs the examples of the README and {@code docs/annotation.md} that no other test has. */
 class SpringExamplesTest {
     @RegisterExtension
     static final TestRedis redis = new TestRedis();
