@@ -25,6 +25,7 @@ import org.springframework.dao.DataAccessException;
 import org.springframework.jdbc.datasource.DelegatingDataSource;
 import org.springframework.jdbc.datasource.lookup.AbstractRoutingDataSource;
 import org.springframework.scheduling.concurrent.CustomizableThreadFactory;
+import org.springframework.transaction.ConfigurableTransactionManager;
 import org.springframework.transaction.TransactionExecutionListener;
 import org.springframework.transaction.TransactionManager;
 import org.springframework.transaction.support.AbstractPlatformTransactionManager;
@@ -88,7 +89,7 @@ public final class CommitGuard implements AutoCloseable {
                     () -> SETTING + " names " + Text.quote(name) + ", but the managers are " + managers.keySet());
         }
         managers.forEach((name, manager) -> {
-            if (isChosen(name) && !guarded.containsKey(name)) {
+            if (isChosen(name) && !guarded.containsKey(name) && !isGuardedByParent(manager)) {
                 throw new IllegalStateException("The commit guard cannot cover the transaction manager "
                         + Text.quote(name)
                         + " (" + manager.getClass().getName() + "). It needs a JDBC or JPA manager of this application"
@@ -97,7 +98,7 @@ public final class CommitGuard implements AutoCloseable {
             }
         });
         Assert.state(
-                !guarded.isEmpty(),
+                !managers.isEmpty(),
                 "redis-lock.commit-guard.enabled is true, but the application has no JDBC or JPA transaction manager");
         schemas.forEach(Runnable::run);
         Set<DataSource> seen = new HashSet<>();
@@ -129,6 +130,11 @@ public final class CommitGuard implements AutoCloseable {
         };
         cleaning.scheduleWithFixedDelay(
                 clean, 0, cleanupInterval.toNanos() / CHECKS_PER_INTERVAL, TimeUnit.NANOSECONDS);
+    }
+
+    private static boolean isGuardedByParent(TransactionManager manager) {
+        return manager instanceof ConfigurableTransactionManager configurable
+                && configurable.getTransactionExecutionListeners().stream().anyMatch(GuardListener.class::isInstance);
     }
 
     private boolean isChosen(String name) {

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.github.redislock.RedisLockOperations;
+import io.github.redislock.autoconfigure.RedisLockAutoConfiguration;
 import io.github.redislock.spring.TestRedis;
 import io.r2dbc.h2.H2ConnectionFactory;
 import java.time.Duration;
@@ -14,6 +15,8 @@ import javax.sql.DataSource;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.springframework.boot.autoconfigure.AutoConfigurations;
+import org.springframework.boot.test.context.runner.ApplicationContextRunner;
 import org.springframework.boot.test.system.CapturedOutput;
 import org.springframework.boot.test.system.OutputCaptureExtension;
 import org.springframework.context.ApplicationContext;
@@ -79,6 +82,18 @@ class CommitGuardSetUpTest {
                 redis.boot(Map.of(ENABLED, "yes", MANAGERS + "[0]", "orders"), TwoDatabases.class, Reactive.class);
         assertThat(hasTable(context, "ordersDatabase")).isTrue();
         assertThat(hasTable(context, "auditDatabase")).isFalse();
+    }
+
+    @Test
+    void aChildContextStartsOnlyIfItsParentsManagersAreGuarded() {
+        ApplicationContextRunner child = new ApplicationContextRunner()
+                .withConfiguration(AutoConfigurations.of(RedisLockAutoConfiguration.class))
+                .withPropertyValues(ENABLED + "=true");
+
+        child.withParent(redis.boot(Map.of(ENABLED, true), TwoDatabases.class))
+                .run(context -> assertThat(context).hasNotFailed());
+        child.withParent(redis.boot(TwoDatabases.class))
+                .run(context -> assertThat(context).getFailure().hasMessageContaining("cannot cover"));
     }
 
     @Test
