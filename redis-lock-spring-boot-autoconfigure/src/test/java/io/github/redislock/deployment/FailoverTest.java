@@ -139,7 +139,7 @@ class FailoverTest extends Deployment {
                 name, lease -> assertThat(server.command("GET", "lock:" + name)).isNotNull());
     }
 
-    private static void assertOutlived(Lease lease, RedisServer primary) {
+    static void assertOutlived(Lease lease, RedisServer primary) {
         assertThat(lease.isHeld()).isTrue();
         assertThat(primary.command("GET", "lock:" + lease.name())).isNotNull();
         lease.close();

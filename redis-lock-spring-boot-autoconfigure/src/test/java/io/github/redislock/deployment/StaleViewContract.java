@@ -1,11 +1,13 @@
 package io.github.redislock.deployment;
 
+import static io.github.redislock.contract.Waits.eventually;
 import static io.github.redislock.contract.Waits.result;
 import static io.github.redislock.contract.Waits.throughout;
 import static java.time.Duration.ofMinutes;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.github.redislock.Lease;
 import io.github.redislock.RedisLockTemplate;
 import io.github.redislock.contract.Scenario;
 import io.github.redislock.fixtures.Proxy;
@@ -21,6 +23,18 @@ import org.springframework.data.redis.connection.RedisSentinelConfiguration;
 
 /** One sentinel or one node is never believed against a newer or a wider view. */
 interface StaleViewContract extends OnOneClient {
+
+    @Scenario
+    default void aHeldLockOutlivesAFailoverFromALivePrimary() {
+        SentinelGroup group = managed(SentinelGroup.start());
+        RedisLockTemplate locks = connected(managed(client().to(group)));
+        Lease held = locks.acquire("held");
+
+        RedisServer promoted = group.failover();
+
+        eventually(() -> assertLocksOn(promoted, locks, "next"));
+        FailoverTest.assertOutlived(held, promoted);
+    }
 
     @Scenario
     default void aSentinelThatMissedAFailoverDoesNotLeadBack() throws Exception {

@@ -1,5 +1,6 @@
 package io.github.redislock.guarantees;
 
+import io.github.redislock.deployment.Client;
 import static io.github.redislock.contract.Scene.SHORT_TTL;
 import static io.github.redislock.contract.Waits.PATIENCE;
 import static io.github.redislock.contract.Waits.failure;
@@ -54,7 +55,9 @@ class LostReplyTest extends OwnServer {
             List<Task<Lease>> callers = IntStream.range(0, 50)
                     .mapToObj(i -> Task.start(() -> locks.acquire(NAME + i)))
                     .toList();
-            until("Redis has run the acquires", () -> keyCount() == 50);
+            // Jedis sends the others only once the first has been answered.
+until("Redis has run the acquires", () -> keyCount() >= (client() == Client.JEDIS ? 1 : 50));
+until("all wait", () -> Engine.monitorOf(locks).waiters() == 50);
             callers.forEach(Task::interrupt);
             callers.forEach(caller -> assertThat(failure(caller)).isInstanceOf(LockInterruptedException.class));
             link.resume();

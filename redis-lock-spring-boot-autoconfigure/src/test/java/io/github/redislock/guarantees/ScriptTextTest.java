@@ -29,6 +29,8 @@ class ScriptTextTest {
                         .forEach(call -> calls.add(call.group(1)));
             }
         }
-        assertThat(calls).isNotEmpty().allMatch(call -> call.matches("'[A-Z]+', KEYS\\[\\d]|'TIME'|'PUBLISH', .*"));
+        assertThat(calls)
+                .isNotEmpty()
+                .allMatch(call -> call.matches("'[A-Z]+', KEYS\\[\\d]|'TIME'|'SCAN', .*|'PUBLISH', .*"));
     }
 }

@@ -8,15 +8,20 @@ import io.github.redislock.LockUnavailableException;
 import io.github.redislock.RedisLockTemplate;
 import io.github.redislock.internal.Text;
 import io.github.redislock.internal.front.Engine;
+import io.github.redislock.internal.front.Inspector;
 import io.github.redislock.internal.monitor.Monitor;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Supplier;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
+import org.jspecify.annotations.Nullable;
 import org.springframework.boot.actuate.endpoint.annotation.ReadOperation;
 import org.springframework.boot.actuate.endpoint.annotation.Selector;
 import org.springframework.boot.actuate.endpoint.annotation.WriteOperation;
@@ -42,12 +47,24 @@ public final class RedisLocksEndpoint {
         this.allowRevoke = allowRevoke;
     }
 
-    /** This instance's leases and waiters; or the holder of a name that a path cannot carry, such as "a//b" or "..". */
+    /**
+     * This instance's leases and waiters; or the locks of all instances; or the holder of a name that a path cannot carry,
+     * such as "a//b" or "..", or that has a key prefix of its own.
+     */
     @ReadOperation
     @SuppressWarnings("deprecation") // Boot 3.5 does not take JSpecify's annotation to mean "optional".
-    public WebEndpointResponse<Map<String, Object>> locks(@org.springframework.lang.Nullable String name) {
+    public WebEndpointResponse<Map<String, Object>> locks(
+            @org.springframework.lang.Nullable String name,
+            @org.springframework.lang.Nullable String keyPrefix,
+            @org.springframework.lang.Nullable String scope,
+            @org.springframework.lang.Nullable String prefix) {
         if (name != null) {
-            return holder(name);
+            return lookUp(keyPrefix, name);
+        }
+        if (scope != null) {
+            return scope.equals("all")
+                    ? answer(() -> listAll(keyPrefix, prefix == null ? "" : prefix))
+                    : error(STATUS_BAD_REQUEST, "scope must be 'all' or left out, but is " + Text.quote(scope));
         }
         Monitor monitor = Engine.monitorOf(locks);
         Map<String, Object> body = new LinkedHashMap<>();
@@ -61,12 +78,12 @@ public final class RedisLocksEndpoint {
     @ReadOperation
     public WebEndpointResponse<Map<String, Object>> holder(
             @Selector(match = Selector.Match.ALL_REMAINING) String... path) {
-        if (path.length == 0) {
-            return locks(null);
-        }
-        String name = String.join("/", path);
+        return path.length == 0 ? locks(null, null, null, null) : lookUp(null, String.join("/", path));
+    }
+
+    private WebEndpointResponse<Map<String, Object>> lookUp(@Nullable String keyPrefix, String name) {
         return answer(() -> {
-            Optional<LockHolder> holder = locks.holder(name);
+            Optional<LockHolder> holder = inspector().holder(keyPrefix, name);
             Map<String, Object> body = new LinkedHashMap<>();
             body.put("name", name);
             body.put("held", holder.isPresent());
@@ -76,17 +93,48 @@ public final class RedisLocksEndpoint {
     }
 
     @WriteOperation
-    public WebEndpointResponse<Map<String, Object>> revoke(String name, String token) {
+    @SuppressWarnings("deprecation")
+    public WebEndpointResponse<Map<String, Object>> revoke(
+            String name, String token, @org.springframework.lang.Nullable String keyPrefix) {
         if (!allowRevoke) {
             return error(STATUS_FORBIDDEN, "Revoking needs " + EndpointProperties.PREFIX + ".allow-revoke=true");
         }
         return answer(() -> {
-            if (!locks.revoke(name, token)) {
+            if (!inspector().revoke(keyPrefix, name, token)) {
                 return error(STATUS_CONFLICT, "That token does not hold the lock. Look the lock up again");
             }
             log.warn("Lock " + Text.quote(name) + " was revoked through the actuator from " + Text.quote(token));
-            return holder(name);
+            return lookUp(keyPrefix, name);
         });
+    }
+
+    private WebEndpointResponse<Map<String, Object>> listAll(@Nullable String keyPrefix, String namePrefix) {
+        Inspector.Listing listing = inspector().list(keyPrefix, namePrefix);
+        Map<String, Object> body = new LinkedHashMap<>();
+        body.put("found", listing.locks().size());
+        body.put("cutShort", !listing.complete());
+        body.put(
+                "locks",
+                listing.locks().stream()
+                        .limit(MOST_LISTED)
+                        .map(RedisLocksEndpoint::describe)
+                        .toList());
+        return new WebEndpointResponse<>(body);
+    }
+
+    private Inspector inspector() {
+        return new Inspector(Objects.requireNonNull(Engine.of(locks), "The lock template is a mock"));
+    }
+
+    private static Map<String, Object> describe(Inspector.Entry lock) {
+        Map<String, Object> entry = new LinkedHashMap<>();
+        entry.put("name", lock.name());
+        describe(lock.holder(), entry);
+        lock.holder()
+                .acquiredAt()
+                .ifPresent(at -> entry.put(
+                        "ageMillis", Duration.between(at, Instant.now()).toMillis()));
+        return entry;
     }
 
     private static void describe(LockHolder holder, Map<String, Object> body) {

@@ -64,7 +64,10 @@ final class Operations implements RedisLockOperations {
 
     @Override
     public Optional<LockHolder> holder(String name) {
-        LockKey key = key(name);
+        return holder(engine, key(name));
+    }
+
+    static Optional<LockHolder> holder(Engine engine, LockKey key) {
         return engine.call(key, () -> engine.store.holder(key))
                 .map(holder -> new LockHolder(
                         holder.token(),
@@ -80,9 +83,12 @@ final class Operations implements RedisLockOperations {
 
     @Override
     public boolean revoke(String name, String token) {
+        return revoke(engine, key(name), token);
+    }
+
+    static boolean revoke(Engine engine, LockKey key, String token) {
         Checks.given("The token", token);
-        LockKey key = key(name);
-        return engine.call(key, () -> engine.store.revoke(key, token, Clock.nanos(defaults.ttl)));
+        return engine.call(key, () -> engine.store.revoke(key, token, Clock.nanos(engine.settings.ttl())));
     }
 
     @Override

@@ -180,7 +180,7 @@ final class Acknowledger implements SocketPool.Owner {
 
     /** Without a write, {@code WAIT} would also count a client that only listens, such as {@code redis-cli --replica}. */
     private Command[] probe(long wait) {
-        byte[] key = probeKey();
+        byte[] key = topology.spareKey(context.settings().keyPrefix(), primary.address);
         return new Command[] {
             Command.of("SET", key, "", "PX", 1000),
             Command.of("DEL", key),
@@ -202,19 +202,6 @@ final class Acknowledger implements SocketPool.Owner {
             return true;
         }
         return false;
-    }
-
-    /** A key of this primary under the prefix. No lock has it, as 0xFF occurs in no UTF-8 name. */
-    private byte[] probeKey() {
-        String prefix = context.settings().keyPrefix();
-        for (int i = 0; ; i++) {
-            byte[] key = Command.bytes(prefix + "?probe" + i);
-            key[Command.bytes(prefix).length] = (byte) 0xFF;
-            // With a hash tag in the prefix, all keys are elsewhere, and so are all locks.
-            if (i == 10_000 || primary.address.equals(topology.primaryOf(key))) {
-                return key;
-            }
-        }
     }
 
     private boolean isAuto() {

@@ -25,6 +25,9 @@ public interface Link extends AutoCloseable {
     /** Whether all keys go to one server, as far as is known. */
     boolean takesUnrelatedKeys();
 
+    /** For each primary that is known, a key under the prefix that belongs there and that no lock has. */
+    List<byte[]> spareKeyOnEachPrimary(String keyPrefix);
+
     /**
      * Keeps one subscription alive while the link is open. Called once at most.
      *

@@ -75,6 +75,12 @@ public final class RedisLink implements Link {
     }
 
     @Override
+    public List<byte[]> spareKeyOnEachPrimary(String keyPrefix) {
+        Router current = router;
+        return current == null ? List.of() : current.spareKeyOnEachPrimary(keyPrefix);
+    }
+
+    @Override
     public void subscribe(byte[] channel, Consumer<byte[]> onMessage, Runnable onSubscribed) {
         subscription.want(channel, onMessage, onSubscribed);
     }

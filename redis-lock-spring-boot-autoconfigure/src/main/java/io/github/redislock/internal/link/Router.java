@@ -21,6 +21,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.data.redis.connection.RedisConnectionFactory;
 
@@ -76,6 +77,16 @@ final class Router implements Topology.Owner {
         Topology known = topology;
         Address address = known == null ? null : known.primaryOf(key);
         return address == null ? null : primaries.get(address);
+    }
+
+    List<byte[]> spareKeyOnEachPrimary(String keyPrefix) {
+        Topology known = topology;
+        return known == null
+                ? List.of()
+                : known.primaries().stream()
+                        .flatMap(primary -> Stream.of(known.spareKey(keyPrefix, primary))
+                                .filter(key -> primary.equals(known.primaryOf(key))))
+                        .toList();
     }
 
     boolean hasOnePrimary() {

@@ -37,6 +37,20 @@ interface Topology {
 
     Set<Address> primaries();
 
+    /**
+     * A key under the prefix that no lock has, as 0xFF occurs in no UTF-8 name. It belongs to this primary unless none can,
+     * as when the prefix has a hash tag.
+     */
+    default byte[] spareKey(String prefix, Address primary) {
+        for (int i = 0; ; i++) {
+            byte[] key = Command.bytes(prefix + "?probe" + i);
+            key[Command.bytes(prefix).length] = (byte) 0xFF;
+            if (i == 10_000 || primary.equals(primaryOf(key))) {
+                return key;
+            }
+        }
+    }
+
     /** Called four times a second. {@code pressing} if a primary is unknown, or shows signs of a failover. */
     default void check(boolean pressing) {}
 

@@ -248,6 +248,10 @@ public final class RedisStore implements LockStore {
         return Failure.OTHER;
     }
 
+    public Servers servers() {
+        return new Servers(link);
+    }
+
     @Override
     public void close() {
         link.close();

@@ -26,6 +26,7 @@ final class Scripts {
     static final Script UNLOCK = load("unlock");
     static final Script INSPECT = load("inspect");
     static final Script REVOKE = load("revoke");
+    static final Script SCAN = load("scan");
 
     private Scripts() {}
 

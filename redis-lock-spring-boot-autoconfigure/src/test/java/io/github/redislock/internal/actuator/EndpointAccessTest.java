@@ -36,7 +36,7 @@ class EndpointAccessTest {
                 .run(context -> {
                     context.getBean(RedisLockTemplate.class).tryLock("item", "request-7", Duration.ofMinutes(5));
 
-                    var reply = context.getBean(RedisLocksEndpoint.class).revoke("item", "request-7");
+                    var reply = context.getBean(RedisLocksEndpoint.class).revoke("item", "request-7", null);
 
                     assertThat(reply.getStatus()).isEqualTo(403);
                     assertThat(reply.getBody().toString()).contains("management.endpoint.redislocks.allow-revoke");

@@ -144,6 +144,11 @@ final class SimulatedRedis {
         }
 
         @Override
+        public List<byte[]> spareKeyOnEachPrimary(String keyPrefix) {
+            throw new AssertionError("the simulation has no operator");
+        }
+
+        @Override
         public boolean isSubscribed() {
             return true;
         }

@@ -161,6 +161,42 @@ class ActuatorTest {
     }
 
     @Test
+    void aLockWithItsOwnKeyPrefixCanBeLookedUpAndRevoked() throws Exception {
+        Lease lease = locks.lock("own").keyPrefix("billing:").acquire();
+        JsonNode holder = json("?name=own&keyPrefix=billing:");
+        assertThat(json("?scope=all&keyPrefix=billing:").at("/locks/0/name").asString())
+                .isEqualTo("own");
+
+        var reply = post(Map.of(
+                "name",
+                "own",
+                "keyPrefix",
+                "billing:",
+                "token",
+                holder.get("token").asString()));
+
+        assertThat(JSON.readTree(reply.body()).get("kind").asString()).isEqualTo("revoked");
+        assertThatExceptionOfType(LockLostException.class).isThrownBy(lease::close);
+    }
+
+    @Test
+    void anotherKeyPrefixOpensNoWayToTheApplicationsData() throws Exception {
+        REDIS.command("SET", "session:7", "secret");
+
+        assertThat(json("?name=7&keyPrefix=session:").toString()).doesNotContain("secret");
+        assertThat(json("?scope=all&keyPrefix=session:").get("locks")).isEmpty();
+        assertThat(post(Map.of("name", "7", "keyPrefix", "session:", "token", "secret"))
+                        .statusCode())
+                .isEqualTo(409);
+        assertThat(REDIS.command("GET", "session:7")).isEqualTo("secret");
+    }
+
+    @Test
+    void anUnknownScopeIsABadRequest() throws Exception {
+        assertThat(send(request("redislocks?scope=world")).statusCode()).isEqualTo(400);
+    }
+
+    @Test
     void aTracerGetsSpansAndPrometheusKeepsItsMeters() throws Exception {
         Observation.createNotStarted("checkout", SHOP.getBean(ObservationRegistry.class))
                 .observe(() -> locks.run("traced", lease -> {}));
@@ -182,10 +218,13 @@ class ActuatorTest {
     }
 
     private static HttpResponse<String> revoke(String name, String token) throws IOException, InterruptedException {
+        return post(Map.of("name", name, "token", token));
+    }
+
+    private static HttpResponse<String> post(Map<String, String> body) throws IOException, InterruptedException {
         return send(request("redislocks")
                 .header("Content-Type", "application/json")
-                .POST(HttpRequest.BodyPublishers.ofString(
-                        JSON.writeValueAsString(Map.of("name", name, "token", token)))));
+                .POST(HttpRequest.BodyPublishers.ofString(JSON.writeValueAsString(body))));
     }
 
     private static JsonNode json(String rest) throws IOException, InterruptedException {

@@ -53,7 +53,8 @@ class ApplicationTest {
                         "--redis-lock.key-prefix=app:",
                         "--server.address=" + RedisServer.HOST,
                         "--server.port=0",
-                        "--management.endpoints.web.exposure.include=redislocks");
+                        "--management.endpoint.health.show-details=always",
+                        "--management.endpoints.web.exposure.include=redislocks,health");
         locks = context.getBean(RedisLockTemplate.class);
     }
 
@@ -129,6 +130,10 @@ class ApplicationTest {
                     .contains("\"name\":\"shown\"");
             assertThat(actuator.get().uri("/redislocks/shown").retrieve().body(String.class))
                     .contains("\"pid\":" + ProcessHandle.current().pid());
+            assertThat(actuator.get().uri("/redislocks?scope=all").retrieve().body(String.class))
+                    .contains("\"name\":\"shown\"");
+            assertThat(actuator.get().uri("/health/redisLock").retrieve().body(String.class))
+                    .contains("UP");
         }
     }
 
