@@ -1,6 +1,5 @@
 package io.github.redislock.guarantees;
 
-import io.github.redislock.deployment.Client;
 import static io.github.redislock.contract.Scene.SHORT_TTL;
 import static io.github.redislock.contract.Waits.PATIENCE;
 import static io.github.redislock.contract.Waits.failure;
@@ -20,6 +19,7 @@ import io.github.redislock.RedisLockSettings;
 import io.github.redislock.RedisLockTemplate;
 import io.github.redislock.contract.Scenario;
 import io.github.redislock.contract.Task;
+import io.github.redislock.deployment.Client;
 import io.github.redislock.internal.front.Engine;
 import java.time.Duration;
 import java.util.List;
@@ -56,8 +56,8 @@ class LostReplyTest extends OwnServer {
                     .mapToObj(i -> Task.start(() -> locks.acquire(NAME + i)))
                     .toList();
             // Jedis sends the others only once the first has been answered.
-until("Redis has run the acquires", () -> keyCount() >= (client() == Client.JEDIS ? 1 : 50));
-until("all wait", () -> Engine.monitorOf(locks).waiters() == 50);
+            until("Redis has run the acquires", () -> keyCount() >= (client() == Client.JEDIS ? 1 : 50));
+            until("all wait", () -> Engine.monitorOf(locks).waiters() == 50);
             callers.forEach(Task::interrupt);
             callers.forEach(caller -> assertThat(failure(caller)).isInstanceOf(LockInterruptedException.class));
             link.resume();

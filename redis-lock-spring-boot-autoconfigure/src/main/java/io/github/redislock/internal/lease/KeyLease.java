@@ -157,7 +157,8 @@ public final class KeyLease extends Chain.Element<KeyLease> {
         if (!end(null)) {
             return CompletableFuture.completedFuture(true);
         }
-        CompletableFuture<Standing> released = hold.owner.left(hold, this, used, mayBlock);
+        // A release that blocks would keep back the news of a loss.
+        CompletableFuture<Standing> released = hold.owner.left(hold, this, used, mayBlock && loss == null);
         if (loss != null) {
             report();
             return released.thenApply(Standing.HELD::equals);
