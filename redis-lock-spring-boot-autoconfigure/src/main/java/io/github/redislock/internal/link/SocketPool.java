@@ -27,12 +27,12 @@ import org.jspecify.annotations.Nullable;
  */
 final class SocketPool {
 
-    /** At 400 commands a second, a renewal waits 0.6 s behind these. */
-    private static final int MOST_ORDINARY_ON_SOCKET = 256;
+    /** At 400 commands a second, a renewal waits 0.6 s behind these and their releases. */
+    private static final int MOST_ORDINARY_ON_SOCKET = 128;
 
     private static final int MOST_ON_SOCKET = 1024;
     /** Room on a shared socket is noticed when a batch ends, so its batches are short. */
-    private static final int LONGEST_SHARED_BATCH = 128;
+    private static final int LONGEST_SHARED_BATCH = 64;
 
     private static final int MOST_TEMPLATE_THREADS = 64;
 

@@ -213,7 +213,8 @@ class ActuatorTest {
                 .extracting(span -> span.name() + ": " + span.tag("outcome"))
                 .containsExactly("lock wait: acquired", "lock hold: released");
         assertThat(send(request("prometheus")).body())
-                .containsPattern("redis_lock_wait_seconds_count\\{group=\"none\",mode=\"exclusive\",outcome=\"acquired\"} [1-9]")
+                .containsPattern(
+                        "redis_lock_wait_seconds_count\\{group=\"none\",mode=\"exclusive\",outcome=\"acquired\"} [1-9]")
                 .doesNotContain("traced");
     }
 
