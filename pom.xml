@@ -5,7 +5,7 @@
 
   <groupId>io.github.redislock</groupId>
   <artifactId>redis-lock-parent</artifactId>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <packaging>pom</packaging>
   <name>redis-lock</name>
   <description>Distributed locks on Redis for Spring Boot</description>

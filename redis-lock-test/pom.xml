@@ -5,7 +5,7 @@
   <parent>
     <groupId>io.github.redislock</groupId>
     <artifactId>redis-lock-parent</artifactId>
-    <version>0.1.0</version>
+    <version>0.2.0</version>
   </parent>
 
   <artifactId>redis-lock-test</artifactId>

@@ -83,12 +83,7 @@ public final class Engine implements AutoCloseable {
     }
 
     public RedisLockOperations operations() {
-        return new Operations(this, barePair, true);
-    }
-
-    /** Operations on names as they stand in Redis, for callers that have no tenant. */
-    public RedisLockOperations unmappedOperations() {
-        return new Operations(this, barePair, false);
+        return new Operations(this, barePair);
     }
 
     public Monitor monitor() {

@@ -25,11 +25,9 @@ final class Operations implements RedisLockOperations {
     private final Options defaults;
 
     private final BarePair barePair;
-    private final boolean mapsNames;
 
-    Operations(Engine engine, BarePair barePair, boolean mapsNames) {
+    Operations(Engine engine, BarePair barePair) {
         this.barePair = barePair;
-        this.mapsNames = mapsNames;
         this.engine = engine;
         this.defaults = new Options(engine.settings);
     }
@@ -116,13 +114,11 @@ final class Operations implements RedisLockOperations {
 
     /** Its names are mapped each time it is taken, as it may be kept in a field. */
     private RedisLock lock(List<LockKey> keys, Mode mode) {
-        LockNames names = LockNames.given(keys);
-        return new DefaultRedisLock(engine, mapsNames ? names : names.unmapped(), mode, defaults);
+        return new DefaultRedisLock(engine, LockNames.given(keys), mode, defaults);
     }
 
     private LockKey key(String name) {
-        return new LockKey(
-                engine.settings.keyPrefix(), LockNames.map(mapsNames ? engine.nameMapper : null, Checks.name(name)));
+        return new LockKey(engine.settings.keyPrefix(), LockNames.map(engine.nameMapper, Checks.name(name)));
     }
 
     private LockKey givenKey(String name) {

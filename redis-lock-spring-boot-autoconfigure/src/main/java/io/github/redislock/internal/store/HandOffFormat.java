@@ -6,7 +6,7 @@ import io.github.redislock.internal.store.LockStore.Place;
 import io.github.redislock.internal.time.Clock;
 import java.util.concurrent.TimeUnit;
 
-/** Writes a waiter's place and reads the messages to it. {@code docs/redis-keys.md} describes both. */
+/** Writes a waiter's place and reads the messages to it. {@code docs/maintainers/redis-keys.md} describes both. */
 final class HandOffFormat {
     private HandOffFormat() {}
 

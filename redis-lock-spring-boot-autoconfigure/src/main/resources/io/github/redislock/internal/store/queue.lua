@@ -1,4 +1,4 @@
--- Included after hold.lua and token.lua: the queue of waiting instances. docs/redis-keys.md gives the format.
+-- Included after hold.lua and token.lua: the queue of waiting instances. docs/maintainers/redis-keys.md gives the format.
 -- KEYS[2] their order, a sorted set of value -> arrival.
 -- KEYS[3] their places, a hash of value -> "expiry limit ttl ticket waiters channel".
 

@@ -2,7 +2,7 @@ package io.github.redislock.faultrun.fault;
 
 import io.github.redislock.faultrun.worker.Route.Topology;
 
-/** The faults. {@code docs/fault-run.md} describes each. */
+/** The faults. {@code docs/maintainers/fault-run.md} describes each. */
 public enum Kind {
     STOP_WORKER(Target.WORKER, 4),
     KILL_WORKER(Target.WORKER, 1),

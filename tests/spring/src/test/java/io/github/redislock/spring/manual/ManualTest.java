@@ -65,7 +65,7 @@ class ManualTest {
     }
 
     private static List<Path> pages() throws IOException {
-        try (Stream<Path> files = Files.walk(ROOT, 2)) {
+        try (Stream<Path> files = Files.walk(ROOT, 3)) {
             return files.filter(file -> file.equals(ROOT.resolve("README.md")) || file.startsWith(ROOT.resolve("docs")))
                     .filter(file -> file.toString().endsWith(".md"))
                     .toList();
