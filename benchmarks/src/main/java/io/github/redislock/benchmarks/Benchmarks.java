@@ -31,7 +31,7 @@ public final class Benchmarks implements AutoCloseable {
         this.options = options;
     }
 
-    /** Takes the options that docs/performance.md lists. */
+    /** Takes the options that benchmarks/README.md lists. */
     public static void main(String[] args) throws IOException {
         Options options;
         try {

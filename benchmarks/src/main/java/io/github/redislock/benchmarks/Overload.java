@@ -27,7 +27,7 @@ final class Overload extends Scale {
         try (SlowProxy proxy = new SlowProxy(round.address().port(), COMMANDS_PER_SECOND);
                 RedisLockTemplate locks = through(proxy.port())) {
             Lease[] held = acquire(locks, 200, Duration.ofSeconds(30));
-            Lease brief = locks.lock("brief").ttl(Duration.ofSeconds(3)).acquire();
+            Lease brief = locks.lock("brief").ttl(Duration.ofSeconds(2)).acquire();
             LongAdder served = new LongAdder();
             double[] heap = new double[SECONDS / 10];
             long start = System.nanoTime();
