@@ -1,12 +1,12 @@
 package io.github.redislock;
 
-/** A standing in a leader election. A deposed candidate stands again by itself. */
+/** A candidate's part in a leader election. After it loses the leadership, it becomes a candidate again. */
 public interface Candidacy extends AutoCloseable {
 
-    /** Whether this candidate leads now. Needs no I/O. */
+    /** Whether this candidate is the leader now. It needs no I/O. */
     boolean isLeader();
 
-    /** Withdraws. A leader is deposed, and then a successor takes over at once. */
+    /** Leaves the election. If this candidate is the leader, its term ends, and another can take over at once. */
     @Override
     void close();
 }

@@ -1,11 +1,17 @@
 package io.github.redislock;
 
-/** Hears of a candidate's terms. Calls alternate, never overlap, and should return quickly: start and stop work here. */
+/**
+ * Is told when a candidate becomes the leader, and when its term as leader ends. The two calls alternate and never
+ * overlap. They should return quickly: start and stop the work here, but run it on another thread.
+ */
 public interface LeaderListener {
 
-    /** The term has begun. The lease has its fencing token. Throwing ends the term. Leave the lease open. */
+    /**
+     * Called when the term begins. The lease already has its fencing token. Do not close the lease. If this method
+     * throws, the term ends.
+     */
     void elected(Lease lease);
 
-    /** The term is over. The lock is not given up before this returns. */
+    /** Called when the term ends. The lock is not released before this method returns, but it may have been lost. */
     void deposed();
 }

@@ -8,6 +8,6 @@ package io.github.redislock;
 @FunctionalInterface
 public interface LockAction<E extends Throwable> {
 
-    /** Does the work. The lease is closed for it afterwards. */
+    /** Does the work. The lease is closed automatically afterwards. */
     void run(Lease lease) throws E;
 }

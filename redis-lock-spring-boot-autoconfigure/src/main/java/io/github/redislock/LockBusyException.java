@@ -20,7 +20,7 @@ public class LockBusyException extends RedisLockException {
         this.holder = holder;
     }
 
-    /** Who held the lock at the last attempt, where known. */
+    /** Who held the lock at the last attempt, if that is known. */
     public Optional<LockHolder> holder() {
         return Optional.ofNullable(holder);
     }

@@ -11,6 +11,6 @@ import org.jspecify.annotations.Nullable;
 @FunctionalInterface
 public interface LockCallback<T extends @Nullable Object, E extends Throwable> {
 
-    /** Does the work. The lease is closed for it afterwards. */
+    /** Does the work. The lease is closed automatically afterwards. */
     T call(Lease lease) throws E;
 }

@@ -6,17 +6,20 @@ import java.util.Optional;
 import java.util.OptionalLong;
 
 /**
- * Who held a name when Redis was asked.
+ * Who held a lock when Redis was asked. If the lock is shared, {@code application}, {@code host}, {@code pid} and
+ * {@code acquiredAt} describe one of its holders.
  *
  * @param token the key's value, for {@link RedisLockOperations#revoke}
- * @param kind how the name is held
- * @param ttl what is left of the key's life; empty for a foreign key that never expires
- * @param application the holder's application name; for a shared hold, this and the next three describe one of its holders
+ * @param kind how the lock is held
+ * @param ttl the time until the key expires; empty for a key that other code wrote with no expiry
+ * @param application the holder's application name
  * @param host the holder's host name
  * @param pid the holder's process id
- * @param acquiredAt when it took the lock, by its own clock or that of Redis
- * @param holders how many holds Redis counts; readers of one instance may share one, and each permit counts as one
- * @param waiting how many callers wait; those that wait behind a holder in their own instance are seen only from there; 0 in a {@link LockBusyException}, which does not count
+ * @param acquiredAt when the holder took the lock, by its own clock or that of Redis
+ * @param holders how many holders Redis counts. Each permit counts as one. Several readers in one instance may count as
+ *     one.
+ * @param waiting how many callers wait. A caller that waits behind a holder in its own instance is counted only when
+ *     that instance asks. Always 0 in a {@link LockBusyException}.
  */
 public record LockHolder(
         String token,
@@ -29,19 +32,19 @@ public record LockHolder(
         int holders,
         int waiting) {
 
-    /** The ways in which a name can be held. */
+    /** The ways in which a lock can be held. */
     public enum Kind {
-        /** By one lease. */
+        /** One lease holds the lock. */
         EXCLUSIVE,
-        /** By readers. */
+        /** Readers hold the lock. */
         READ,
-        /** By permits. */
+        /** Permits of a semaphore are held. */
         SEMAPHORE,
-        /** By nobody: the work is done, and {@link RedisLock#holdAtLeast} keeps the key. */
+        /** The work has ended, but {@link RedisLock#holdAtLeast} still keeps others out. */
         RESTING,
-        /** It was revoked, and is free once its ttl has passed. */
+        /** The lock was revoked. It becomes free when its ttl has passed. */
         REVOKED,
-        /** By other code, or by {@link RedisLockOperations#tryLock}. */
+        /** The key was written by other code, or by {@link RedisLockOperations#tryLock}. */
         FOREIGN
     }
 }

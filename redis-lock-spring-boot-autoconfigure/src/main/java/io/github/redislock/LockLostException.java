@@ -4,18 +4,19 @@ package io.github.redislock;
 public class LockLostException extends RedisLockException {
     private static final long serialVersionUID = 1L;
 
-    /** Whether the work's effects stand. */
+    /** Whether the work finished and was committed. */
     private final boolean workCompleted;
 
-    /** Creates an exception that says whether the work's effects stand. */
+    /** Creates an exception that says whether the work finished and was committed. */
     public LockLostException(String lockName, String message, boolean workCompleted) {
         super(lockName, message, null);
         this.workCompleted = workCompleted;
     }
 
     /**
-     * True if the work ran to its end and stands, so a retry would repeat it. False if it was cut short, or its transaction
-     * will not commit. When it is true, the library throws the subclass {@link LockLostAfterWorkException}.
+     * Whether the work finished and was committed. If true, do not retry it, because it would be done twice. The
+     * library then throws the subclass {@link LockLostAfterWorkException}. If false, the work did not finish, or its
+     * transaction will not commit.
      */
     public boolean workCompleted() {
         return workCompleted;

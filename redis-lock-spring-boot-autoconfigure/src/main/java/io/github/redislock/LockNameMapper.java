@@ -1,10 +1,11 @@
 package io.github.redislock;
 
 /**
- * Changes every lock name before it is used, for example to put the current tenant in front of it. Declare one as a bean.
+ * Changes every lock name before it is used, for example to put the current tenant in front of it. Declare the mapper
+ * as a bean.
  *
  * <p>It is called on the caller's thread each time a lock is taken. Leases, exceptions and the endpoint show the mapped
- * name. A lock opts out with {@link RedisLock#unmapped()}.
+ * name. To use a lock without the mapper, call {@link RedisLock#unmapped()}.
  */
 @FunctionalInterface
 public interface LockNameMapper {

@@ -2,7 +2,7 @@ package io.github.redislock;
 
 import org.jspecify.annotations.Nullable;
 
-/** Redis failed or refused, or the template is shutting down. It says nothing of whether the lock is free. */
+/** Redis failed or refused a command, or the template is shutting down. The lock may be free or held. */
 public class LockUnavailableException extends RedisLockException {
     private static final long serialVersionUID = 1L;
 

@@ -9,91 +9,112 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A lock and the options for taking it. Immutable and reusable: each option returns a copy.
+ * A lock and the options for taking it. It is immutable and reusable: each option returns a copy.
  *
- * <p>Every way of taking it ends within the wait plus one command timeout. It fails with {@link LockBusyException} when
- * someone else held it throughout, {@link LockUnavailableException} when Redis gave no answer or the template is shutting
- * down, and {@link LockInterruptedException} on an interrupt. A call that fails holds nothing.
+ * <p>A call that takes the lock gets it or fails within its wait time plus one command timeout. A call that fails holds
+ * nothing. It throws {@link LockBusyException} if someone else held the lock for the whole wait. It throws
+ * {@link LockUnavailableException} if Redis did not answer or the template is shutting down. It throws
+ * {@link LockInterruptedException} if the thread was interrupted.
  *
- * <p>{@link #execute}, {@link #run}, {@link #tryRun} and {@link #asJavaLock} open a <em>scope</em>, which the same thread
- * re-enters with no I/O, keeping the outer scope's options. A read inside a write is allowed, and a write inside a read is
- * an {@link IllegalStateException}, or busy for the methods that only try. A lease from {@link #acquire} belongs to its handle and is never re-entered.
+ * <p>{@link #execute}, {@link #run}, {@link #tryRun}, {@link #executeStage} and {@link #asJavaLock} are re-entrant. The
+ * code that runs under one of them is a <em>scope</em>. Inside a scope, the same thread can take the lock again with no
+ * I/O, and the options of the outer scope apply. A lease from {@link #acquire} belongs to whoever has the {@link Lease}
+ * object, and is not re-entrant.
+ *
+ * <p>A thread that has the write lock may also take the read lock. A thread that has the read lock and asks for the
+ * write lock gets an {@link IllegalStateException}. The methods that only try report a busy lock instead.
  */
 public interface RedisLock {
 
     /** Waits for the lock. The caller must close the lease. */
     Lease acquire();
 
-    /** Empty when the lock is busy. Waits only if {@link #waitUpTo} or {@link #maxAttempts} was set on this lock. */
+    /**
+     * Takes the lock, or returns an empty result if it is busy. It waits only if {@link #waitUpTo} or
+     * {@link #maxAttempts} was set on this lock.
+     */
     Optional<Lease> tryAcquire();
 
     /**
      * Runs the callback under the lock, on this thread.
      *
-     * @throws LockLostException if the lock was lost meanwhile; suppressed, if the callback threw too
+     * @throws LockLostException if the lock was lost while the callback ran. If the callback threw too, its exception
+     *     is thrown, with the loss as a suppressed exception.
      * @throws IllegalStateException if the callback returns a publisher or an unfinished future
      */
     <T extends @Nullable Object, E extends Throwable> T execute(LockCallback<T, E> callback) throws E;
 
-    /** As {@link #execute}, with no result. */
+    /** Like {@link #execute}, for work that has no result. */
     <E extends Throwable> void run(LockAction<E> action) throws E;
 
-    /** As {@link #run}, but returns false when this lock is busy. Waits as {@link #tryAcquire} does. */
+    /** Like {@link #run}, but returns false if this lock is busy. It waits as {@link #tryAcquire} does. */
     <E extends Throwable> boolean tryRun(LockAction<E> action) throws E;
 
-    /** Waits for the lock without a thread. Cancelling the future gives up the wait and leaves nothing held. */
+    /** Waits for the lock without blocking a thread. Cancelling the future ends the wait and leaves nothing held. */
     CompletableFuture<Lease> acquireAsync();
 
     /**
-     * Waits without a thread, calls the callback on a thread of the template, and holds the lock until the callback's stage
-     * completes. Cancelling the future gives up the wait; work that has begun keeps the lock to its end. It takes no part in
-     * the caller's scopes or transaction.
+     * Runs asynchronous work under the lock. It waits without blocking a thread, and then calls the callback on a
+     * thread of the template. The lock is held until the callback's stage completes.
+     *
+     * <p>Cancelling the future ends the wait. Work that has already begun keeps the lock until it ends. This method
+     * does not re-enter the caller's locks, and does not join the caller's transaction.
      */
     <T extends @Nullable Object> CompletableFuture<T> executeAsync(
             Function<? super Lease, ? extends CompletionStage<T>> callback);
 
     /**
-     * Waits and calls the callback on this thread, as a scope, then holds the lock until the callback's stage completes. For
-     * async work that has to start with this thread's transaction or security context. Failures to take the lock, and what
-     * the callback throws, are thrown from here.
+     * Starts asynchronous work on this thread, and holds the lock until the callback's stage completes. Use it for work
+     * that must start with this thread's transaction or security context.
+     *
+     * <p>This thread waits for the lock and calls the callback, which can re-enter the lock. If the lock cannot be
+     * taken or the callback throws, this method throws the exception and returns no future.
      */
     <T extends @Nullable Object, E extends Throwable> CompletableFuture<T> executeStage(
             LockCallback<? extends CompletionStage<T>, E> callback) throws E;
 
     /**
-     * A re-entrant view that the locking thread must unlock. {@code lock()} waits without limit, through outages too, and
-     * {@code unlock()} throws {@link LockLostException} after a loss. It has no conditions.
+     * Returns this lock as a re-entrant {@link Lock}. The thread that locks it must also unlock it. {@code lock()}
+     * waits without limit, even while Redis is down. {@code unlock()} throws {@link LockLostException} if the lock was
+     * lost. Conditions are not supported.
      */
     Lock asJavaLock();
 
     /**
-     * Stands for election until the candidacy or the template is closed. The holder of this exclusive lock leads. It is
-     * always renewed, and only a {@link #holdAtMost} on this lock limits a term.
+     * Takes part in a leader election until the candidacy or the template is closed. The holder of this exclusive lock
+     * is the leader.
+     *
+     * <p>The lock is always renewed. Only a {@link #holdAtMost} that is set on this lock limits the leader's term; the
+     * template's setting does not.
      */
     Candidacy elect(LeaderListener listener);
 
-    /** What stands before the name in the Redis key. May be empty. */
+    /** The text that comes before the name in the Redis key. It may be empty. */
     RedisLock keyPrefix(String keyPrefix);
 
     /**
-     * The {@code group} tag of this lock's meters. Name the kind of lock, such as {@code account}, and never an id: only
-     * the first 100 groups get meters of their own.
+     * The {@code group} tag of this lock's meters. Name the kind of lock, such as {@code account}. Never use an id,
+     * because only the first 100 groups get meters of their own.
      */
     RedisLock group(String group);
 
-    /** Uses the names as they are, without the {@link LockNameMapper}. For work that all tenants share. */
+    /** Uses the names as they are, without the {@link LockNameMapper}. Use it for work that all tenants share. */
     RedisLock unmapped();
 
     /**
-     * Says that the work under this lock reads current rows, as {@code SELECT ... FOR UPDATE} does. Without it, an
-     * exclusive lock is refused on MySQL and MariaDB once its {@code REPEATABLE READ} transaction has used a table.
+     * Declares that the work under this lock reads current rows, as {@code SELECT ... FOR UPDATE} does. This matters on
+     * MySQL and MariaDB, where a {@code REPEATABLE READ} transaction may read from an old snapshot. Without this
+     * option, an exclusive lock is refused there once the transaction has used a table.
      */
     RedisLock currentReads(boolean currentReads);
 
-    /** How long a dead holder blocks others, from 100 ms to ten years. It does not turn renewal off. */
+    /**
+     * How long the key lives in Redis without a renewal, from 100 ms to ten years. A holder that has died blocks others
+     * for up to this long. Setting it does not turn renewal off.
+     */
     RedisLock ttl(Duration ttl);
 
-    /** False makes the lease end after one ttl. */
+    /** Whether the lock is renewed while it is held. If false, the lease ends after one ttl. */
     RedisLock autoRenew(boolean autoRenew);
 
     /** How long to wait, from zero to {@code ChronoUnit.FOREVER.getDuration()}. */
@@ -102,33 +123,49 @@ public interface RedisLock {
     /** The pause between attempts. A release wakes the next waiter sooner. */
     RedisLock retryInterval(Duration interval);
 
-    /** Waits {@code attempts - 1} retry intervals in place of the default timeout; with {@link #waitUpTo}, the shorter. */
+    /**
+     * How many times to try. With 5 attempts and a 100 ms retry interval, the call waits up to 400 ms. This replaces
+     * the default wait time. If {@link #waitUpTo} is also set, the shorter wait applies.
+     */
     RedisLock maxAttempts(int attempts);
 
-    /** Caps a hung holder: after this long the lease is lost and the lock is freed. */
+    /**
+     * The longest time that the lock may be held. After it, the lease is lost and the lock is freed. This protects
+     * others from a holder that hangs.
+     */
     RedisLock holdAtMost(Duration limit);
 
     /**
-     * Keeps others out for this long from the acquire, however early the work ends or the process dies, without blocking the
-     * caller. The lock then waits as {@link #tryAcquire} does.
+     * Keeps others out for at least this long after the lock is taken, even if the work ends early or the process dies.
+     * The caller is not blocked for that time. With this option, the lock waits only if {@link #waitUpTo} or
+     * {@link #maxAttempts} is set on it.
      */
     RedisLock holdAtLeast(Duration minimum);
 
-    /** Whether a release inside a Spring transaction waits for its end. True by default, but for semaphores. */
+    /**
+     * Whether a lock that is released inside a Spring transaction stays held until the transaction ends. The default is
+     * false for a semaphore, and true for other locks.
+     */
     RedisLock holdUntilCommit(boolean holdUntilCommit);
 
-    /** Interrupts a synchronous callback when the lock is lost, and never once it has returned. */
+    /**
+     * Whether to interrupt a synchronous callback when the lock is lost. The thread is never interrupted after the
+     * callback has returned.
+     */
     RedisLock interruptOnLoss(boolean interruptOnLoss);
 
     /**
-     * Takes this many permits of a semaphore, all or none. Waiters are served in order, so small requests do not starve a
-     * large one.
+     * Takes this many permits of a semaphore, all or none. Waiters are served in order, so small requests do not starve
+     * a large one.
      *
      * @param weight from 1 to the semaphore's permits, and 10,000 at most
      * @throws IllegalStateException if this lock is not a semaphore
      */
     RedisLock weight(int weight);
 
-    /** Gets the fencing token with the lock, so that {@link Lease#fencingToken()} needs no I/O. Exclusive locks only. */
+    /**
+     * Gets the fencing token together with the lock, so that {@link Lease#fencingToken()} needs no I/O. Only an
+     * exclusive lock has a fencing token.
+     */
     RedisLock fenced();
 }

@@ -5,7 +5,7 @@ import java.time.Duration;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** A template's defaults, as {@code redis-lock.*} sets them under Spring Boot. Immutable. */
+/** The immutable defaults of a template. With Spring Boot, the {@code redis-lock.*} properties set them. */
 public final class RedisLockSettings {
     private final Builder values;
 
@@ -28,12 +28,15 @@ public final class RedisLockSettings {
         return new Builder(values);
     }
 
-    /** What stands before each name in Redis. May be empty; {@code lock:} by default. */
+    /** The text that comes before each name in Redis. It may be empty. {@code lock:} by default. */
     public String keyPrefix() {
         return values.keyPrefix;
     }
 
-    /** How long a dead holder blocks others. At least 100 ms; 30 s by default. */
+    /**
+     * How long a key lives in Redis without a renewal. A holder that has died blocks others for up to this long. At
+     * least 100 ms; 30 s by default.
+     */
     public Duration ttl() {
         return values.ttl;
     }
@@ -43,7 +46,7 @@ public final class RedisLockSettings {
         return values.autoRenew;
     }
 
-    /** How long to wait for a lock. While neither this nor the number of attempts is set, 10 s. */
+    /** How long to wait for a lock. If neither this nor {@link #maxAttempts()} is set, a call waits 10 s. */
     public Optional<Duration> retryTimeout() {
         return Optional.ofNullable(values.retryTimeout);
     }
@@ -53,17 +56,20 @@ public final class RedisLockSettings {
         return values.retryInterval;
     }
 
-    /** Waits one retry interval fewer than this; with a retry timeout, the shorter. Unset by default. */
+    /**
+     * How many times to try. With 5 attempts and a 100 ms retry interval, a call waits up to 400 ms. If a retry timeout
+     * is also set, the shorter wait applies. Unset by default.
+     */
     public Optional<Integer> maxAttempts() {
         return Optional.ofNullable(values.maxAttempts);
     }
 
-    /** When a hung holder loses its lock. Unset by default. */
+    /** The longest time that a lock may be held before it is lost. Unset by default. */
     public Optional<Duration> holdAtMost() {
         return Optional.ofNullable(values.holdAtMost);
     }
 
-    /** Whether a loss interrupts a synchronous callback. False by default. */
+    /** Whether to interrupt a synchronous callback when its lock is lost. False by default. */
     public boolean interruptOnLoss() {
         return values.interruptOnLoss;
     }
@@ -78,17 +84,26 @@ public final class RedisLockSettings {
         return values.shutdownTimeout;
     }
 
-    /** How long this instance may pass a lock among its own waiters with no I/O. 10 ms by default. */
+    /**
+     * How long this instance may pass a lock among its own waiters before it must release it in Redis. 10 ms by
+     * default.
+     */
     public Duration maxTurn() {
         return values.maxTurn;
     }
 
-    /** After how long a lock that is still held is warned of, at its next renewal. 5 minutes by default; zero for never. */
+    /**
+     * How long a lock may be held before a warning is logged. The warning comes with the next renewal. 5 minutes by
+     * default; zero turns it off.
+     */
     public Duration longHoldWarning() {
         return values.longHoldWarning;
     }
 
-    /** Whether waiters queue in Redis and take turns. False gives hand-written pollers an equal chance. */
+    /**
+     * Whether waiters queue in Redis, so that a release passes the lock to the next one. True by default. False gives
+     * other code that polls for the same key an equal chance.
+     */
     public boolean handOff() {
         return values.handOff;
     }
@@ -103,7 +118,10 @@ public final class RedisLockSettings {
         return values.applicationName;
     }
 
-    /** Builds settings. A value out of range is an {@link IllegalArgumentException} that begins with its property's name. */
+    /**
+     * Builds settings. A value that is out of range causes an {@link IllegalArgumentException}, whose message begins
+     * with the name of the property.
+     */
     public static final class Builder {
         private String keyPrefix = "lock:";
         private Duration ttl = Duration.ofSeconds(30);
@@ -231,7 +249,7 @@ public final class RedisLockSettings {
             return this;
         }
 
-        /** The settings as they stand now. */
+        /** Returns settings with the builder's current values. */
         public RedisLockSettings build() {
             return new RedisLockSettings(new Builder(this));
         }

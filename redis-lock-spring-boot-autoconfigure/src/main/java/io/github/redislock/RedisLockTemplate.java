@@ -10,11 +10,11 @@ import org.springframework.context.SmartLifecycle;
 import org.springframework.data.redis.connection.RedisConnectionFactory;
 
 /**
- * Distributed locks on the Redis that a connection factory points to. Use one for each application.
+ * Distributed locks on the Redis that a connection factory points to. Use one template for each application.
  *
- * <p>It connects in the background when it is started or first used, so it can be created while Redis is down. As a bean
- * it stops after web, messaging and scheduled work: waiters fail, and holders get the shutdown timeout. Outside a Spring
- * context, call {@link #close()}.
+ * <p>It connects in the background when it is started or first used, so it can be created while Redis is down. As a
+ * bean, it stops after the web server, message listeners and scheduled tasks. Callers that still wait then fail, and
+ * holders have the shutdown timeout to finish. Outside a Spring context, call {@link #close()}.
  */
 public class RedisLockTemplate implements RedisLockOperations, SmartLifecycle, AutoCloseable {
     private final Backend<RedisLockOperations> backend;
@@ -25,7 +25,7 @@ public class RedisLockTemplate implements RedisLockOperations, SmartLifecycle, A
         this(connectionFactory, RedisLockSettings.defaults());
     }
 
-    /** Creates a template with these settings. The factory stays the caller's to start and to destroy. */
+    /** Creates a template with these settings. The caller must still start and destroy the factory. */
     public RedisLockTemplate(RedisConnectionFactory connectionFactory, RedisLockSettings settings) {
         backend = Backend.create(
                 Checks.given("The connection factory", connectionFactory), Checks.given("The settings", settings));
@@ -94,27 +94,31 @@ public class RedisLockTemplate implements RedisLockOperations, SmartLifecycle, A
     }
 
     /**
-     * Leaders resign, waiters fail, and holders get the shutdown timeout. Locks then work again until {@link #close()},
-     * for beans that wind down only when they are destroyed.
+     * Stops the template. Leaders resign, callers that wait fail, and holders have the shutdown timeout to finish.
+     * After that, locks work again until {@link #close()}, because some beans finish their work only when they are
+     * destroyed.
      */
     @Override
     public void stop() {
         backend.stop();
     }
 
-    /** True once it has been started or has taken a lock, until it is stopped. */
+    /** True from when the template is started or first takes a lock, until it is stopped. */
     @Override
     public boolean isRunning() {
         return backend.isRunning();
     }
 
-    /** Just above the connection factories, and below everything that might still be using a lock. */
+    /** Returns a phase just above that of the connection factories, and below everything that may use a lock. */
     @Override
     public int getPhase() {
         return 1;
     }
 
-    /** Stops, and ends the template's threads and connections. A lock whose work still runs is lost, and left to expire. */
+    /**
+     * Stops the template, and ends its threads and connections. If work still runs under a lock, that lock is lost and
+     * its key is left to expire.
+     */
     @Override
     public void close() {
         backend.close();

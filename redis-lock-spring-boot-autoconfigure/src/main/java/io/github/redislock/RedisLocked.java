@@ -9,15 +9,18 @@ import org.springframework.aot.hint.annotation.Reflective;
 import org.springframework.core.annotation.AliasFor;
 
 /**
- * Runs a bean's method under a lock. {@code name = "account", key = "#id"} is {@code locks.lock("account:" + id)}.
+ * Runs a bean's method under a lock. For example, {@code name = "account", key = "#id"} takes the same lock as
+ * {@code locks.lock("account:" + id)}.
  *
- * <p>The lock is taken inside Spring Security's checks and outside {@code @Transactional}. It is held until a returned
- * {@code CompletionStage} completes, and for a {@code Mono}, a {@code Flux}, a Kotlin {@code Flow} or a suspending function
- * from each subscription to its end. As with every Spring proxy, a bean's call to its own method is not intercepted.
+ * <p>The lock is taken after Spring Security's checks and before {@code @Transactional} begins a transaction. If the
+ * method returns a {@code CompletionStage}, the lock is held until the stage completes. For a {@code Mono}, a
+ * {@code Flux}, a Kotlin {@code Flow} or a suspending function, each subscription takes the lock and holds it to its
+ * end. As with every Spring proxy, a bean's call to its own method is not intercepted.
  *
- * <p>A declaration that cannot work fails start-up. Text attributes may hold {@code ${...}} placeholders, and durations
- * need a unit, as in {@code 30s}. An option that is left out follows the {@code redis-lock.*} settings. Options typed as
- * arrays take one value, as in {@code autoRenew = false}; the array only lets them be left out.
+ * <p>If a declaration cannot work, the application fails to start. Text attributes may contain {@code ${...}}
+ * placeholders. Durations need a unit, as in {@code 30s}. An option that is left out follows the {@code redis-lock.*}
+ * settings. Some options are arrays only so that they can be left out. Give them one value, as in
+ * {@code autoRenew = false}.
  */
 @Target({ElementType.METHOD, ElementType.ANNOTATION_TYPE})
 @Retention(RetentionPolicy.RUNTIME)
@@ -25,28 +28,33 @@ import org.springframework.core.annotation.AliasFor;
 @Reflective
 public @interface RedisLocked {
 
-    /** What {@link #permits}, {@link #weight} and {@link #maxAttempts} are when left out. */
+    /** The value of {@link #permits}, {@link #weight} and {@link #maxAttempts} when they are left out. */
     int UNSET = Integer.MIN_VALUE;
 
-    /** Short for {@link #name}. */
+    /** An alias for {@link #name}. */
     @AliasFor("name")
     String value() default "";
 
-    /** The lock's name, or its first part. Text, not an expression. The method's name is never part of it. It is also the lock's {@link RedisLock#group}. */
+    /**
+     * The lock's name, or the first part of it. This is plain text, not an expression. The method's name is never added
+     * to it. It is also the lock's {@link RedisLock#group}.
+     */
     @AliasFor("value")
     String name() default "";
 
     /**
-     * SpEL expressions whose values are appended to the name, each after a colon, to make one lock. They see the arguments
-     * as {@code #id} or {@code #p0}, and beans as {@code @bean}. A value that is null or blank is an {@link
-     * IllegalArgumentException}. So is one whose text can differ between JVMs: an object without a {@code toString} of its
-     * own, or an unsorted set or map.
+     * SpEL expressions that complete the name of one lock. Each value is appended to the name after a colon. An
+     * expression can refer to arguments as {@code #id} or {@code #p0}, and to beans as {@code @bean}.
+     *
+     * <p>A null or blank value causes an {@link IllegalArgumentException}. So does a value whose text can differ
+     * between JVMs: an object without its own {@code toString}, or an unsorted set or map.
      */
     String[] key() default {};
 
     /**
-     * In place of {@link #key}: one lock for each value, or for each element of a collection or array, taken as {@link
-     * RedisLockOperations#lockAll} does.
+     * SpEL expressions that name several locks, used instead of {@link #key}. Each value names one lock. For a
+     * collection or an array, each element names one. The locks are taken together, as by
+     * {@link RedisLockOperations#lockAll}.
      */
     String[] each() default {};
 
@@ -54,35 +62,44 @@ public @interface RedisLocked {
     String condition() default "";
 
     /**
-     * Skips the method when this lock is busy, and returns null or an empty {@code Optional}, stage or publisher. Waits only
-     * if {@link #waitUpTo} or {@link #maxAttempts} is set. Every other failure is still thrown. A controller's method throws
-     * {@link LockBusyException} instead, so that the client does not get 200 OK.
+     * Whether to skip the method when this lock is busy. A skipped call returns null, or an empty {@code Optional},
+     * stage or publisher. The call waits only if {@link #waitUpTo} or {@link #maxAttempts} is set. Every other failure
+     * is still thrown.
+     *
+     * <p>A controller's method throws {@link LockBusyException} instead, so that the client does not get 200 OK.
      */
     boolean skipWhenBusy() default false;
 
     /**
-     * The name of a method of the same bean, which is called instead when this lock is busy. It has the same parameters and
-     * result type, and may take the {@link LockBusyException} as an extra last parameter. It is not called for an outage, or
-     * for a lock that is taken inside the method.
+     * The name of a method of the same bean to call when this lock is busy. That method has the same parameters and
+     * result type. It may take the {@link LockBusyException} as an extra last parameter. It is not called when Redis is
+     * unavailable, or when a lock that is taken inside the annotated method is busy.
      */
     String fallback() default "";
 
     /**
-     * Runs each tick of this method's {@code @Scheduled} on one instance, and skips it on the others. Runs never overlap. A
-     * run that throws gives its tick back, so that a retry or another instance can run it.
+     * Whether each tick of this method's {@code @Scheduled} schedule runs on one instance only. The other instances
+     * skip that tick. Runs never overlap. If a run throws, its tick does not count as done, so a retry or another
+     * instance can run it.
      */
     boolean oncePerTick() default false;
 
     /** Takes the {@linkplain RedisLockOperations#readLock read lock}. */
     boolean read() default false;
 
-    /** Takes one of this many permits of a {@linkplain RedisLockOperations#semaphore semaphore}. */
+    /**
+     * Makes the lock a {@linkplain RedisLockOperations#semaphore semaphore} with this many permits. The call takes one
+     * permit, unless {@link #weight} is set.
+     */
     int permits() default UNSET;
 
     /** How many of the {@link #permits} the call takes, all or none. */
     int weight() default UNSET;
 
-    /** Leaves out the {@link LockNameMapper}, for work that all tenants share. Always so with {@link #oncePerTick}. */
+    /**
+     * Whether to use the name without the {@link LockNameMapper}, for work that all tenants share. A method with
+     * {@link #oncePerTick} never uses the mapper.
+     */
     boolean unmapped() default false;
 
     /** See {@link RedisLock#keyPrefix}. */
@@ -110,8 +127,8 @@ public @interface RedisLocked {
     String holdAtLeast() default "";
 
     /**
-     * Ends {@link #holdAtLeast} when the method throws, so that the next call gets in at once. This is always so for a method
-     * with {@code @Retryable} or {@link #oncePerTick}.
+     * Whether {@link #holdAtLeast} ends when the method throws, so that the next call can take the lock at once. It
+     * always does for a method with {@code @Retryable} or {@link #oncePerTick}.
      */
     boolean releaseOnFailure() default false;
 
@@ -124,6 +141,6 @@ public @interface RedisLocked {
     /** See {@link RedisLock#interruptOnLoss}. */
     boolean[] interruptOnLoss() default {};
 
-    /** See {@link RedisLock#fenced}. The method reaches its lease by re-entering the lock. */
+    /** See {@link RedisLock#fenced}. The method gets its lease from {@link RedisLockOperations#currentLease}. */
     boolean fenced() default false;
 }

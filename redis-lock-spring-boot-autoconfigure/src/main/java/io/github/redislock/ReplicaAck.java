@@ -6,10 +6,10 @@ import org.springframework.util.Assert;
 /** How many replicas must have a lock before it counts as taken or renewed. */
 public final class ReplicaAck {
 
-    /** One, while the primary lists any. */
+    /** One replica must acknowledge if the primary lists any replicas. Otherwise none has to. */
     public static final ReplicaAck AUTO = new ReplicaAck(-1);
 
-    /** None: a failover may lose a held lock. */
+    /** No replica has to acknowledge. A failover may then lose a held lock. */
     public static final ReplicaAck OFF = new ReplicaAck(0);
 
     private final int count;
@@ -18,7 +18,7 @@ public final class ReplicaAck {
         this.count = count;
     }
 
-    /** Always this many. With fewer replicas in reach, locks are unavailable. */
+    /** This many replicas must always acknowledge. If fewer can be reached, locks are unavailable. */
     public static ReplicaAck of(int count) {
         Assert.isTrue(count >= 0, () -> "replica-ack must be auto, off or a count of replicas, but is " + count);
         return count == 0 ? OFF : new ReplicaAck(count);

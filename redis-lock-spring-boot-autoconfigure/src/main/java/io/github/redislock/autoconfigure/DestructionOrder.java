@@ -14,8 +14,9 @@ import org.springframework.data.redis.connection.RedisConnectionFactory;
 import org.springframework.scheduling.concurrent.ExecutorConfigurationSupport;
 
 /**
- * Has executors and schedulers destroyed before the template. Those that await termination drain only then, and their tasks
- * still need renewal. The order is settled at close, to include lazy beans and to leave start-up as it is.
+ * Makes Spring destroy executors and schedulers before the template. Those that await termination finish their tasks
+ * only when they are destroyed, and the locks of those tasks still need renewal. The order is set when the context
+ * closes, so that it includes lazy beans and does not change start-up.
  */
 final class DestructionOrder implements ApplicationListener<ContextClosedEvent> {
     private final ConfigurableListableBeanFactory beans;

@@ -6,7 +6,7 @@ import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.context.annotation.ConditionContext;
 import org.springframework.core.type.AnnotatedTypeMetadata;
 
-/** Reads {@code enabled} as the boolean that it is. A property condition would take "yes", or a typo, for false. */
+/** Reads {@code enabled} as a boolean. A property condition would treat "yes", or a typo, as false. */
 final class OnEnabledCondition extends SpringBootCondition {
     private static final String ENABLED = SettingNames.PREFIX + ".enabled";
 

@@ -17,8 +17,8 @@ import org.springframework.core.env.Environment;
 import org.springframework.data.redis.connection.RedisConnectionFactory;
 
 /**
- * Provides {@link RedisLockSettings} from {@code redis-lock.*} and a {@link RedisLockTemplate}, each unless the application
- * has its own, and fits locks into the application's transactions and shutdown.
+ * Provides {@link RedisLockSettings} from {@code redis-lock.*}, and a {@link RedisLockTemplate}. Each is created only
+ * if the application has none. It also connects locks to the application's transactions and shutdown.
  */
 @AutoConfiguration(afterName = {RedisLockAutoConfiguration.BOOT_3_REDIS, RedisLockAutoConfiguration.BOOT_4_REDIS})
 @Conditional(OnEnabledCondition.class)

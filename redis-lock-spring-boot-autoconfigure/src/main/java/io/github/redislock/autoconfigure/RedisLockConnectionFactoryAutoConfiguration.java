@@ -18,8 +18,8 @@ import org.springframework.data.redis.connection.RedisConnectionFactory;
 
 /**
  * Keeps a {@link RedisLockConnectionFactory} bean for locks alone, as {@code @Bean(defaultCandidate = false)} would.
- * Otherwise Boot would not create the application's own factory, and its data would go to the locks' Redis. A bean that is
- * also {@code @Primary} serves both. This applies even while locks are disabled.
+ * Otherwise Boot would not create the application's own factory, and its data would go to the locks' Redis. A bean that
+ * is also {@code @Primary} serves both. This applies even while locks are disabled.
  */
 @AutoConfiguration(beforeName = {RedisLockAutoConfiguration.BOOT_3_REDIS, RedisLockAutoConfiguration.BOOT_4_REDIS})
 @AutoConfigureOrder(Ordered.HIGHEST_PRECEDENCE) // Other starters, such as Redisson's, back off as Boot's does.

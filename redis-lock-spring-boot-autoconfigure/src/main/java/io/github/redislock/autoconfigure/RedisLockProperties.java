@@ -19,27 +19,31 @@ import org.springframework.util.ClassUtils;
 import org.springframework.util.StringUtils;
 
 /**
- * The settings as they were typed. Durations stay text, because Boot would read a bare number as milliseconds. The
- * descriptions become the configuration metadata.
+ * The settings as the user wrote them. Durations stay text, because Boot would read a number with no unit as
+ * milliseconds. The descriptions below become the configuration metadata.
  *
- * @param enabled Whether to create the lock's beans. When false, a method that is annotated with RedisLocked fails
- *     start-up rather than run unlocked.
- * @param keyPrefix What stands before each lock name in Redis. May be empty. In YAML, quote a value that ends with a
- *     colon.
- * @param ttl How long a dead holder blocks others. At least 100ms. Setting it does not turn renewal off.
+ * @param enabled Whether to create the beans of redis-lock. When false, the application fails to start if a method is
+ *     annotated with RedisLocked, so that the method never runs without its lock.
+ * @param keyPrefix Text that comes before each lock name in Redis. May be empty. In YAML, quote a value that ends with
+ *     a colon.
+ * @param ttl How long a lock's key lives in Redis without a renewal. A holder that has died blocks others for up to
+ *     this long. At least 100ms. Setting it does not turn renewal off.
  * @param autoRenew Whether held locks are renewed. When false, a lease ends after one ttl.
  * @param retry How callers wait.
  * @param holdAtMost How long a holder may keep a lock before it loses it. No limit when unset.
  * @param interruptOnLoss Whether losing a lock interrupts the synchronous callback that runs under it.
- * @param commandTimeout How long Redis may take to answer. A call ends within its wait plus this time.
+ * @param commandTimeout How long Redis may take to answer. A call gets its lock or fails within its wait time plus this
+ *     time.
  * @param shutdownTimeout How long shutdown waits for holders to finish.
- * @param maxTurn How long an instance may pass a lock among its own waiters without Redis. With 0, every release goes
- *     to Redis.
- * @param longHoldWarning After how long a lock that is still held is warned of in the log. With 0, never.
- * @param handOff Whether waiters queue in Redis and take turns. Set to false while other code polls for the same keys.
- * @param replicaAck How many replicas must acknowledge a lock: auto (one, while the primary lists any), off, or a count.
- * @param observations Whether waiting and holding are reported as Micrometer observations. When unset, they are unless
- *     every ObservationHandler bean only records meters.
+ * @param maxTurn How long an instance may pass a lock among its own waiters before it must release the lock in Redis.
+ *     With 0, every release goes to Redis.
+ * @param longHoldWarning How long a lock may be held before a warning is logged. Set to 0 to turn the warning off.
+ * @param handOff Whether waiters queue in Redis, so that a release passes the lock to the next one. Set to false while
+ *     other code polls for the same keys.
+ * @param replicaAck How many replicas must acknowledge a lock: auto, off or a number. With auto, one replica must
+ *     acknowledge if the primary lists any.
+ * @param observations Whether to report the wait for a lock and the time it is held as Micrometer observations. When
+ *     unset, they are reported unless the application has ObservationHandler beans and all of them only record meters.
  * @param commitGuard The commit guard.
  */
 @ConfigurationProperties(SettingNames.PREFIX)
@@ -63,12 +67,12 @@ record RedisLockProperties(
     /**
      * The commit guard.
      *
-     * @param enabled Whether the database refuses one of two transactions that overlap under an exclusive lock. Needs the
-     *     table redis_lock_guard.
+     * @param enabled Whether the database refuses one of two transactions that overlap under an exclusive lock. Needs
+     *     the table redis_lock_guard.
      * @param initializeSchema When to create the guard's table.
-     * @param cleanupInterval How often rows of unused names are cleaned away. A guarded transaction must be shorter than
-     *     this.
-     * @param transactionManagers Bean names of the transaction managers to guard. All of them when unset.
+     * @param cleanupInterval How often to delete the rows of lock names that are no longer used. A guarded transaction
+     *     must be shorter than this.
+     * @param transactionManagers Bean names of the transaction managers to guard. When unset, all are guarded.
      */
     record Guard(
             @DefaultValue("false") Boolean enabled,
@@ -114,9 +118,11 @@ record RedisLockProperties(
     /**
      * How callers wait.
      *
-     * @param timeout How long to wait for a lock, from 0 to forever. 10s while neither this nor max-attempts is set.
+     * @param timeout How long to wait for a lock, from 0 to forever. When neither this nor max-attempts is set, a call
+     *     waits 10s.
      * @param interval Pause between attempts. A release wakes the next waiter sooner.
-     * @param maxAttempts Number of attempts, which waits one interval fewer. With a timeout too, the shorter wait applies.
+     * @param maxAttempts How many times to try. With 5 attempts and a 100ms interval, a call waits up to 400ms. If a
+     *     timeout is also set, the shorter wait applies.
      */
     record Retry(
             @Nullable String timeout,
@@ -144,7 +150,7 @@ record RedisLockProperties(
         return settings;
     }
 
-    /** Instances whose prefixes differ do not exclude each other, so a likely slip is refused. */
+    /** Refuses a prefix that is probably a mistake, as instances with different prefixes do not exclude each other. */
     private String intendedPrefix() {
         String refusal = "redis-lock.key-prefix is " + Text.quote(keyPrefix);
         if (!keyPrefix.equals(keyPrefix.strip())) {

@@ -10,8 +10,8 @@ import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 
 /**
- * Answers 409 for a busy lock and 503 for an outage, unless the application handles the exception. Exclude this class to
- * leave them to Boot's error handling.
+ * Answers 409 for a busy lock and 503 for an outage, unless the application handles the exception. Exclude this class
+ * to leave them to Boot's error handling.
  */
 @AutoConfiguration(
         beforeName = {

@@ -14,8 +14,8 @@ import org.springframework.context.annotation.Role;
 import org.springframework.core.type.AnnotationMetadata;
 
 /**
- * Makes {@link io.github.redislock.RedisLocked} work over whichever {@code RedisLockOperations} bean there is. It has no
- * conditions: where there is no such bean, an annotated method has to fail start-up.
+ * Makes {@link io.github.redislock.RedisLocked} work over whichever {@code RedisLockOperations} bean there is. It has
+ * no conditions: where there is no such bean, an annotated method has to fail start-up.
  */
 @AutoConfiguration
 @Role(BeanDefinition.ROLE_INFRASTRUCTURE)

@@ -16,8 +16,8 @@ import org.springframework.core.env.Environment;
 import org.springframework.core.env.SystemEnvironmentPropertySource;
 
 /**
- * Refuses keys that would otherwise be ignored in silence. Boot's own check for unknown fields passes over system
- * properties and environment variables, and suggests nothing.
+ * Refuses keys that would otherwise be silently ignored. Boot's own check for unknown fields skips system properties
+ * and environment variables, and suggests no correction.
  */
 final class SettingNames {
     static final String PREFIX = "redis-lock";
@@ -75,8 +75,8 @@ final class SettingNames {
     }
 
     /**
-     * Others use this prefix too: Kubernetes sets REDIS_LOCK_PORT and more for a service named redis-lock. So only a near
-     * miss is refused, such as a blend of the two spellings that Boot reads.
+     * Others use this prefix too: Kubernetes sets REDIS_LOCK_PORT and more for a service named redis-lock. So only a
+     * near miss is refused, such as a blend of the two spellings that Boot reads.
      */
     private static void checkVariable(String variable) {
         if (!letters(variable).startsWith(letters(PREFIX))) {

@@ -27,7 +27,7 @@ final class TransactionListenerInstaller
     private final ListableBeanFactory beans;
     private final @Nullable CommitGuard guard;
 
-    /** The guard's setting is read here and not in a condition, which an ahead-of-time build would fix for good. */
+    /** Reads the guard's setting here, because an ahead-of-time build would fix the result of a condition. */
     TransactionListenerInstaller(ListableBeanFactory beans, Environment environment) {
         this.beans = beans;
         this.guard = Binder.get(environment)
@@ -37,7 +37,7 @@ final class TransactionListenerInstaller
 
     @Override
     public Object postProcessAfterInitialization(Object bean, String name) {
-        // The manager behind a scoped proxy comes by when its scope creates it.
+        // The manager behind a scoped proxy is processed when its scope creates it.
         if (bean instanceof ConfigurableTransactionManager manager && !(bean instanceof ScopedObject)) {
             // A copy, as the manager keeps whatever collection it was given, immutable or shared.
             List<TransactionExecutionListener> listeners = new ArrayList<>(manager.getTransactionExecutionListeners());

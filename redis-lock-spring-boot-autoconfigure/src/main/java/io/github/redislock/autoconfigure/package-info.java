@@ -1,4 +1,4 @@
-/** Spring Boot's way in: the {@code redis-lock.*} settings and the beans made from them. */
+/** Spring Boot auto-configuration: the {@code redis-lock.*} settings and the beans made from them. */
 @NullMarked
 package io.github.redislock.autoconfigure;
 

@@ -19,12 +19,16 @@ import org.springframework.util.DigestUtils;
 import org.springframework.util.ObjectUtils;
 
 /**
- * Loads under a lock. The wrapped cache's own loading methods do the work: they look again, and store the value before they
- * return. A {@code put} would not do, because it may be asynchronous or wait for a commit.
+ * A cache that loads missing values under a lock. It calls the loading methods of the wrapped cache, which look for the
+ * value again and store it before they return. A {@code put} is not enough, because it may be asynchronous or wait for
+ * a commit.
  */
 record LockingCache(Cache cache, RedisLockOperations locks) implements Cache {
 
-    /** Callers wait for as long as a load takes. They look at the cache again this often, and so notice an outage too. */
+    /**
+     * How often a waiting caller looks at the cache again, which also lets it notice an outage. Callers wait for as
+     * long as the load takes.
+     */
     private static final Duration LOOK_AGAIN = Duration.ofSeconds(2);
 
     private static final int LONGEST_KEY = 512;
@@ -88,8 +92,9 @@ record LockingCache(Cache cache, RedisLockOperations locks) implements Cache {
     }
 
     /**
-     * All the permits of a semaphore, and not the exclusive lock, because a load protects no update. It must not refresh
-     * entities, use the commit guard or be held until a commit. It is unmapped, because tenants with one key share the entry.
+     * Takes all the permits of a semaphore instead of the exclusive lock, because a load protects no update. It must
+     * not refresh entities, use the commit guard or be held until a commit. The name is not mapped, because tenants
+     * that use the same key share the cache entry.
      */
     private RedisLock lockOf(Object key) {
         return locks.semaphore(lockName(key), 2)

@@ -9,8 +9,8 @@ import org.springframework.cache.Cache;
 import org.springframework.cache.CacheManager;
 
 /**
- * Makes {@code @Cacheable(sync = true)} load a missing key on one instance, while callers on all instances wait for that
- * value. A hit takes no lock. The instances must share the cache, as they do with a {@code RedisCacheManager}.
+ * Makes {@code @Cacheable(sync = true)} load a missing key on one instance, while callers on all instances wait for
+ * that value. A hit takes no lock. The instances must share the cache, as they do with a {@code RedisCacheManager}.
  */
 public final class LockingCacheManager implements CacheManager, InitializingBean {
     private final CacheManager caches;

@@ -12,15 +12,16 @@ import java.util.function.Function;
 import org.springframework.integration.support.locks.RenewableLockRegistry;
 
 /**
- * Spring Integration's lock registry, for aggregators, its leader initiator and the like. A lock is renewed for as long as
- * it is held. A {@link io.github.redislock.LockNameMapper} does not apply, because the framework's threads have no tenant.
+ * A lock registry for Spring Integration, for example for aggregators and the leader initiator. A lock is renewed for
+ * as long as it is held. A {@link io.github.redislock.LockNameMapper} does not apply, because the framework's threads
+ * have no tenant.
  */
 @SuppressWarnings("rawtypes") // The interface has no type parameter in Spring Integration 6.
 public final class IntegrationLockRegistry implements RenewableLockRegistry {
     private final Function<String, RedisLock> locks;
     private final Map<RegistryLock.Owner, RegistryLock.Entries> held = new ConcurrentHashMap<>();
 
-    /** Creates a registry whose locks have the usual key prefix. */
+    /** Creates a registry whose locks have the template's key prefix. */
     public IntegrationLockRegistry(RedisLockOperations locks) {
         this.locks = Checks.given("The locks", locks)::lock;
     }
@@ -36,7 +37,7 @@ public final class IntegrationLockRegistry implements RenewableLockRegistry {
     @Override
     public Lock obtain(Object lockKey) {
         String name = nameOf(lockKey);
-        // Settings that limit ordinary work would depose a healthy leader again and again.
+        // Settings that limit ordinary work would make a healthy leader lose its lock again and again.
         return new RegistryLock(
                 name, locks.apply(name).unmapped().autoRenew(true).holdAtMost(Checks.TEN_YEARS), held);
     }
@@ -57,7 +58,7 @@ public final class IntegrationLockRegistry implements RenewableLockRegistry {
         }
     }
 
-    /** As {@link #renewLock(Object)}. The lock outlasts any ttl while its holder lives. */
+    /** Like {@link #renewLock(Object)}. The ttl is ignored, because the lock is renewed while its holder lives. */
     @Override
     public void renewLock(Object lockKey, Duration ttl) {
         renewLock(lockKey);

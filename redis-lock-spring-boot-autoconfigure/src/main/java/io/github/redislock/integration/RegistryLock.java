@@ -13,9 +13,11 @@ import java.util.concurrent.locks.Condition;
 import java.util.concurrent.locks.Lock;
 
 /**
- * A registry's lock. It counts re-entries itself, so that re-entering a lost lock fails. The leader initiator re-enters as
- * its heartbeat and then unlocks once. If that took the lock anew, as {@link RedisLock#asJavaLock} does, the initiator
- * would release it and still believe that it leads.
+ * A lock of the registry. It counts re-entries itself, so that re-entering a lost lock fails.
+ *
+ * <p>The leader initiator re-enters the lock as its heartbeat, and then unlocks once. {@link RedisLock#asJavaLock}
+ * would take a lost lock again at that point. The initiator would then release it, and still believe that it is the
+ * leader.
  */
 final class RegistryLock implements Lock {
     private static final Duration FOREVER = ChronoUnit.FOREVER.getDuration();

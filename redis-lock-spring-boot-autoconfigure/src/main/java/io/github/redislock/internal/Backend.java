@@ -6,8 +6,8 @@ import org.springframework.context.Lifecycle;
 import org.springframework.data.redis.connection.RedisConnectionFactory;
 
 /**
- * What stands behind a template. The engine depends on the public API, so the API finds the engine as a service and names
- * none of its types. For the same reason this interface takes the API's types as parameters.
+ * The implementation behind a template. The engine depends on the public API, so the API finds the engine as a service
+ * and names none of its types. For the same reason, this interface takes the API's types as parameters.
  *
  * @param <O> the operations
  */

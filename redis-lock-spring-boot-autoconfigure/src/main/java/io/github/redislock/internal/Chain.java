@@ -5,8 +5,8 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A doubly linked list whose elements carry the links: removal takes constant time and nothing is allocated, which keeps
- * a held lock small. An element is in one chain at most. Not thread-safe.
+ * A doubly linked list whose elements carry the links: removal takes constant time and nothing is allocated, which
+ * keeps a held lock small. An element is in one chain at most. Not thread-safe.
  */
 public final class Chain<T extends Chain.Element<T>> {
     private @Nullable T first;

@@ -5,7 +5,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
-/** The limits on what users pass in. Each failure is an {@link IllegalArgumentException} that begins with {@code what}. */
+/**
+ * The limits on what users pass in. Each failure is an {@link IllegalArgumentException} that begins with {@code what}.
+ */
 public final class Checks {
     private static final int MAX_NAME_BYTES = 4096;
     private static final Duration MILLISECOND = Duration.ofMillis(1);

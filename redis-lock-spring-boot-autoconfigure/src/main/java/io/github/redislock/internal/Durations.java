@@ -6,7 +6,7 @@ import java.util.Locale;
 import java.util.regex.Pattern;
 import org.springframework.format.datetime.standard.DurationFormatterUtils;
 
-/** Reads the durations of settings and annotations. Ranges are the business of {@link Checks}. */
+/** Reads the durations of settings and annotations. {@link Checks} checks their ranges. */
 public final class Durations {
     private static final Pattern BARE_NUMBER = Pattern.compile("[+-]?0*[1-9]\\d*");
     private static final Pattern DIGIT = Pattern.compile("\\d");

@@ -1,7 +1,7 @@
 package io.github.redislock.leader;
 
 /**
- * This instance no longer leads, and its work has been stopped. It follows each {@link LeaderElectedEvent}.
+ * This instance is no longer the leader, and its work has been stopped. One follows each {@link LeaderElectedEvent}.
  *
  * @param name the lock's name
  */

@@ -13,9 +13,11 @@ import org.springframework.context.SmartLifecycle;
 import org.springframework.util.Assert;
 
 /**
- * A bean that stands for election while its application runs. It publishes a {@link LeaderElectedEvent} and a {@link
- * LeaderDeposedEvent} for each term, and can run a {@link Lifecycle} during the term. There is one leader for all tenants:
- * a {@link io.github.redislock.LockNameMapper} does not apply.
+ * A bean that takes part in a leader election while its application runs. It publishes a {@link LeaderElectedEvent}
+ * when this instance becomes the leader, and a {@link LeaderDeposedEvent} when that term ends. It can also run a
+ * {@link Lifecycle} during the term.
+ *
+ * <p>There is one leader for all tenants: a {@link io.github.redislock.LockNameMapper} does not apply.
  */
 public final class LeaderElection implements SmartLifecycle, ApplicationContextAware, SmartInitializingSingleton {
     private final RedisLock lock;
@@ -29,13 +31,13 @@ public final class LeaderElection implements SmartLifecycle, ApplicationContextA
         this.work = null;
     }
 
-    /** Creates an election that starts the work when a term begins, and stops it before the lock is given up. */
+    /** Creates an election that starts the work when a term begins, and stops it before the lock is released. */
     public LeaderElection(RedisLock lock, Lifecycle work) {
         this.lock = Checks.given("The lock", lock).unmapped();
         this.work = Checks.given("The work", work);
     }
 
-    /** Whether this instance leads now. Needs no I/O. */
+    /** Whether this instance is the leader now. It needs no I/O. */
     public boolean isLeader() {
         Candidacy standing = candidacy;
         return standing != null && standing.isLeader();
@@ -65,13 +67,13 @@ public final class LeaderElection implements SmartLifecycle, ApplicationContextA
         Assert.state(context != null, "A LeaderElection must be a bean");
         if (candidacy == null) {
             LeaderTerms terms = new LeaderTerms(work, context);
-            // The context's start() starts every Lifecycle bean.
+            // The work may be running already, because the context's start() starts every Lifecycle bean.
             terms.stopWork();
             candidacy = lock.elect(terms);
         }
     }
 
-    /** Withdraws. A leader stops its work first, and then a successor takes over at once. */
+    /** Leaves the election. A leader stops its work first, and then another instance can take over at once. */
     @Override
     public void stop() {
         Candidacy standing;

@@ -17,7 +17,7 @@ final class LeaderTerms implements LeaderListener {
     private final @Nullable Lifecycle work;
     private final ApplicationEventPublisher events;
 
-    /** The lock's name, from the event that begins a term to the one that ends it. */
+    /** The lock's name, set between the event that begins a term and the event that ends it. */
     private volatile @Nullable String announced;
 
     LeaderTerms(@Nullable Lifecycle work, ApplicationEventPublisher events) {
@@ -47,7 +47,10 @@ final class LeaderTerms implements LeaderListener {
         }
     }
 
-    /** Some listener containers finish their last message after {@code stop()} has returned. The callback tells when. */
+    /**
+     * Stops the work and waits for its stop callback. Some listener containers finish their last message after
+     * {@code stop()} has returned.
+     */
     void stopWork() {
         if (work == null || !work.isRunning()) {
             return;

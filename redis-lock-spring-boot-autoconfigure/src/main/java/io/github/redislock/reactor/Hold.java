@@ -9,21 +9,24 @@ import java.util.concurrent.CompletionException;
 import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Mono;
 
-/** One subscription's call of {@link RedisLock#executeAsync}, whose stage is completed by Reactor's signals. */
+/** One subscription's call of {@link RedisLock#executeAsync}. Reactor's signals complete the callback's stage. */
 final class Hold {
     private final CompletableFuture<@Nullable Void> work = new CompletableFuture<>();
     private final CompletableFuture<@Nullable Void> released = new CompletableFuture<>();
     private final CompletableFuture<@Nullable Void> cancelled = new CompletableFuture<>();
     private volatile @Nullable Lease taken;
 
-    /** Emits the lease from inside the callback, so that a cancellation cannot release it under synchronous work. */
+    /**
+     * Emits the lease from inside the callback, so that a cancellation cannot release the lock while synchronous work
+     * runs.
+     */
     @SuppressWarnings("FutureReturnValueIgnored")
     Mono<Lease> take(RedisLock lock) {
         return Mono.create(sink -> {
             CompletableFuture<@Nullable Void> call = lock.executeAsync(lease -> {
                 taken = lease;
                 if (lease instanceof MinimumHold minimum) {
-                    // Then no work will run, so nobody needs to be kept out.
+                    // After a cancellation no work will run, so holdAtLeast need not keep others out.
                     cancelled.thenRun(() -> minimum.endMinimumIn(Duration.ZERO));
                 }
                 sink.success(lease);
@@ -52,17 +55,17 @@ final class Hold {
         return taken;
     }
 
-    /** Empty once the lock is released, or an error if it had been lost. */
+    /** Completes when the lock is released. Fails if the lock was lost. */
     <T> Mono<T> release() {
         return end(() -> work.complete(null));
     }
 
-    /** The failure once the lock is released, with any loss suppressed in it. */
+    /** Emits the failure when the lock is released. A loss is added to it as a suppressed exception. */
     <T> Mono<T> fail(Throwable failure) {
         return end(() -> work.completeExceptionally(failure));
     }
 
-    /** Does nothing if the work has ended. */
+    /** Releases the lock without waiting. Does nothing if the work has already ended. */
     void abandon() {
         work.complete(null);
     }

@@ -12,15 +12,16 @@ import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
 /**
- * Holds a lock from a subscription to its completion, error or cancellation, and never blocks a thread.
+ * Holds a lock from the subscription until completion, error or cancellation. It never blocks a thread.
  *
- * <p>Each subscription takes the lock anew and none re-enters another's. The work is built and subscribed to on a thread of
- * the template, with the subscriber's context. Completion and errors are passed on after the release. If the lock is lost,
- * the work is cancelled and the subscriber gets a {@link LockLostException}.
+ * <p>Each subscription takes the lock itself, and does not re-enter the lock of another. The work is built and
+ * subscribed to on a thread of the template, with the subscriber's context. Completion and errors are passed on after
+ * the release. If the lock is lost, the work is cancelled and the subscriber gets a {@link LockLostException}.
  *
- * <p>A {@link io.github.redislock.LockNameMapper} is applied when the publisher is built, on that thread.
+ * <p>A {@link io.github.redislock.LockNameMapper} is applied when the publisher is built, on the thread that builds it.
  *
- * <p>Inside a reactive transaction the lock is {@linkplain RedisLock#holdUntilCommit held until that ends} instead.
+ * <p>Inside a reactive transaction, the lock is {@linkplain RedisLock#holdUntilCommit held until the transaction ends}.
+ * Subscriptions in that transaction use the lock one at a time, and re-enter it.
  */
 public final class ReactorLocks {
 
@@ -37,7 +38,7 @@ public final class ReactorLocks {
         Checks.given("The work", work);
         RedisLock mapped;
         try {
-            // Now, as the subscription may come on a thread that has no tenant.
+            // Map the names now, because the subscription may come on a thread that has no tenant.
             mapped = lock instanceof TransactionalLock own ? own.withMappedNames() : lock;
         } catch (RuntimeException e) {
             return Flux.error(e);
@@ -58,7 +59,10 @@ public final class ReactorLocks {
         });
     }
 
-    /** Cancelling is what makes a reactive transaction inside the work roll back, and an endless stream report the loss. */
+    /**
+     * Cancels the work when the lock is lost. That rolls back a reactive transaction inside the work, and lets an
+     * endless stream report the loss.
+     */
     private static <T> Flux<T> untilLost(Lease lease, Function<? super Lease, ? extends Publisher<? extends T>> work) {
         AtomicBoolean completed = new AtomicBoolean();
         return Flux.defer(() -> Flux.<T>from(work.apply(lease)))

@@ -28,22 +28,22 @@ import reactor.core.publisher.Mono;
 import reactor.util.context.ContextView;
 
 /**
- * The locks that a reactive transaction keeps until it ends. Its branches use a name one at a time, and each re-enters the
- * lease of the first.
+ * The locks that a reactive transaction keeps until it ends. The transaction's branches use a lock one at a time. Each
+ * branch re-enters the lease of the first.
  */
 @SuppressWarnings({"FutureReturnValueIgnored", "CollectionUndefinedEquality"})
 final class TransactionHold implements TransactionSynchronization {
-    /** By name, as R2DBC is optional. */
+    /** A class name and not a class, because R2DBC is optional. */
     private static final String R2DBC_HOLDER = "org.springframework.r2dbc.connection.ConnectionHolder";
 
     private static final Duration POLL = Duration.ofMillis(2);
 
     private final TransactionContext transaction;
 
-    /** The same for the transaction around this one, if that has locks. */
+    /** The locks of the transaction around this one, if it has any. */
     private final @Nullable TransactionHold outer;
 
-    /** By name, the end of the last use. Shared with the outer transaction. */
+    /** For each name, a future that completes when its last use ends. Shared with the outer transaction. */
     private final Map<Object, CompletableFuture<Void>> lastUses;
 
     private final Map<Object, Lease> leases = new ConcurrentHashMap<>();
@@ -52,7 +52,7 @@ final class TransactionHold implements TransactionSynchronization {
     /** False while another transaction runs inside this one, and once this one has ended. */
     private volatile boolean current = true;
 
-    /** In the context of a use's work: the names of that use and of those around it. */
+    /** Kept in the Reactor context of a use: the names of that use and of the uses around it. */
     private record InUse(Set<Object> names) {}
 
     private TransactionHold(TransactionContext transaction, @Nullable TransactionHold outer) {
@@ -61,12 +61,15 @@ final class TransactionHold implements TransactionSynchronization {
         this.lastUses = outer == null ? new HashMap<>() : outer.lastUses;
     }
 
-    /** Null outside a transaction, for a lock that does not wait for one, and for a use nested in another of its name. */
+    /**
+     * Returns the locks of the current transaction. Returns null outside a transaction, for a lock that is not held
+     * until the commit, and for a use that is nested in another use of the same name.
+     */
     static @Nullable TransactionHold of(TransactionalLock lock, ContextView context) {
         if (!context.hasKey(TransactionContext.class) || !lock.holdsUntilCommit()) {
             return null;
         }
-        // A nested use would wait for its turn for ever. On its own it ends with the lock's wait.
+        // A nested use would wait for the outer one for ever. Taken separately, it fails after the lock's wait time.
         if (lock.identities().stream().anyMatch(namesInUse(context)::contains)) {
             return null;
         }
@@ -120,7 +123,7 @@ final class TransactionHold implements TransactionSynchronization {
         return context.hasKey(InUse.class) ? context.get(InUse.class).names() : Set.of();
     }
 
-    /** A use inside another can wait for a branch that waits for it, so its wait has a limit. */
+    /** Limits the wait of a use inside another use, because it may wait for a branch that waits for it. */
     private static Mono<Void> withinWait(CompletableFuture<Void> turn, TransactionalLock lock) {
         if (turn.isDone()) {
             return Mono.empty();
@@ -188,7 +191,8 @@ final class TransactionHold implements TransactionSynchronization {
                         .filter(resource -> resource.getClass().getName().equals(R2DBC_HOLDER))
                         .map(ResourceHolderSupport.class::cast)
                         .toList();
-                // With a second connection this stays bound, so that its transaction can re-enter the locks.
+                // With a second connection, this object stays bound, so that the outer transaction can re-enter the
+                // locks.
                 if (connections.size() <= 1) {
                     TransactionSynchronizationManager manager = new TransactionSynchronizationManager(transaction);
                     manager.unbindResourceIfPossible(TransactionHold.class);
@@ -197,7 +201,8 @@ final class TransactionHold implements TransactionSynchronization {
                     }
                 }
             }
-            // A use that was detached from the transaction may outlive it. It keeps the locks, and holds up no result.
+            // A use that was detached from the transaction may outlive it. It keeps the locks, but does not delay the
+            // transaction's result.
             CompletableFuture<Void> idle =
                     CompletableFuture.allOf(Stream.concat(unfinishedUses.stream(), Stream.of(allEnded(connections)))
                             .toArray(CompletableFuture<?>[]::new));
@@ -208,8 +213,9 @@ final class TransactionHold implements TransactionSynchronization {
     }
 
     /**
-     * A second connection is that of another manager's transaction around this one. Spring takes no callback for it from
-     * in here, so its end is polled for: the manager clears the mark that is set here.
+     * Waits for the transactions of all the connections to end. A second connection belongs to another manager's
+     * transaction around this one. Spring offers no way to register a callback on that transaction from here. So this
+     * method sets a mark on each connection, and polls until the managers have cleared them.
      */
     private static CompletableFuture<?> allEnded(List<ResourceHolderSupport> connections) {
         if (connections.size() <= 1) {

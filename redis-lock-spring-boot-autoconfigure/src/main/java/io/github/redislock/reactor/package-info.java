@@ -1,4 +1,4 @@
-/** Locks for Project Reactor, which the application has to bring. */
+/** Locks for Project Reactor. The application must have Reactor on its class path. */
 @NullMarked
 package io.github.redislock.reactor;
 

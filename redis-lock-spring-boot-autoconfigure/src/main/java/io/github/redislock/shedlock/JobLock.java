@@ -17,7 +17,10 @@ import net.javacrumbs.shedlock.core.ClockProvider;
 import net.javacrumbs.shedlock.core.LockConfiguration;
 import net.javacrumbs.shedlock.core.SimpleLock;
 
-/** A lease as ShedLock sees it. It is held by {@link RedisLock#executeAsync}, which stays out of the caller's transaction. */
+/**
+ * A lease as ShedLock sees it. It is taken with {@link RedisLock#executeAsync}, which does not join the caller's
+ * transaction.
+ */
 final class JobLock extends AbstractSimpleLock {
     private static final Duration MILLISECOND = Duration.ofMillis(1);
 
@@ -38,7 +41,7 @@ final class JobLock extends AbstractSimpleLock {
         CompletableFuture<Boolean> released = lock.autoRenew(false)
                 .ttl(until(configuration.getLockAtMostUntil(), Checks.MIN_TTL))
                 .holdAtMost(until(configuration.getLockAtMostUntil(), MILLISECOND))
-                // An extension may change the minimum, so its true length is set at the unlock.
+                // An extension may change lockAtLeastFor, so the real value is set at the unlock.
                 .holdAtLeast(MILLISECOND)
                 .executeAsync(lease -> {
                     granted.complete(lease);

@@ -10,13 +10,14 @@ import net.javacrumbs.shedlock.core.LockConfiguration;
 import net.javacrumbs.shedlock.core.SimpleLock;
 
 /**
- * ShedLock's lock provider, with ShedLock's rules: a lock is not renewed, and ends after {@code lockAtMostFor} unless it is
- * extended. It takes no part in transactions, and a {@link io.github.redislock.LockNameMapper} does not apply.
+ * A lock provider for ShedLock that follows ShedLock's rules. A lock is not renewed, and ends after
+ * {@code lockAtMostFor} unless it is extended. It takes no part in transactions, and a
+ * {@link io.github.redislock.LockNameMapper} does not apply.
  */
 public final class ShedLockProvider implements ExtensibleLockProvider {
     private final Function<String, RedisLock> locks;
 
-    /** Creates a provider whose locks have the usual key prefix. */
+    /** Creates a provider whose locks have the template's key prefix. */
     public ShedLockProvider(RedisLockOperations locks) {
         this.locks = Checks.given("The locks", locks)::lock;
     }

@@ -7,9 +7,9 @@ import org.springframework.transaction.TransactionExecution;
 import org.springframework.transaction.TransactionExecutionListener;
 
 /**
- * Tells locks of a manager's transactions. With it, a transaction that began inside {@code execute}, {@code run} or
- * {@code @RedisLocked} rolls back if that lock is lost, and a lock stays held until this manager's transaction ends even
- * if that of another manager lies between the two.
+ * Tells locks about the transactions of a transaction manager. This has two effects. A transaction that began inside
+ * {@code execute}, {@code run} or {@code @RedisLocked} rolls back if that lock is lost. And a lock stays held until
+ * this manager's transaction ends, even if it was taken inside a nested transaction of another manager.
  *
  * <p>Auto-configuration adds it to every transaction manager. Without Spring Boot, pass one to the manager's
  * {@code addListener}.

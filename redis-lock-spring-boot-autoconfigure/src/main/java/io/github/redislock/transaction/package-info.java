@@ -1,4 +1,4 @@
-/** What a transaction manager needs to know of locks. */
+/** Connects transaction managers to locks. */
 @NullMarked
 package io.github.redislock.transaction;
 

@@ -9,8 +9,8 @@ import java.lang.annotation.Target;
 import org.springframework.boot.autoconfigure.ImportAutoConfiguration;
 
 /**
- * Gives a slice test, or a whole {@code @SpringBootTest}, an {@link InMemoryRedisLocks} bean as its template, with the
- * application's {@code redis-lock.*} settings and a working {@code @RedisLocked}.
+ * Gives a slice test or a {@code @SpringBootTest} an {@link InMemoryRedisLocks} bean as its template. The application's
+ * {@code redis-lock.*} settings apply, and {@code @RedisLocked} works.
  */
 @Target(ElementType.TYPE)
 @Retention(RetentionPolicy.RUNTIME)

@@ -8,7 +8,7 @@ import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
 import org.springframework.context.annotation.Bean;
 
-/** Comes first, so that the real template backs off. */
+/** Runs before the real auto-configuration, so that the real template is not created. */
 @AutoConfiguration(before = RedisLockAutoConfiguration.class)
 final class InMemoryLocksConfiguration {
 

@@ -9,23 +9,27 @@ import java.util.List;
 import org.springframework.beans.factory.annotation.Autowired;
 
 /**
- * A template that runs the real engine on memory, and lets a test play the rest of the world. Threads exclude each other,
- * leases are renewed and transactions hold their locks as they do on Redis. Names are given without the key prefix.
+ * A template for tests that keeps its locks in memory. A test can use it to simulate other instances, lost locks and
+ * outages. It runs the real engine, so threads exclude each other, leases are renewed and transactions hold their locks
+ * as they do on Redis. Give names without the key prefix.
  *
- * <p>With a {@link LockNameMapper}, a call that plays a name affects both that name and what the mapper makes of it on the
- * calling thread. The double cannot know whether the lock is mapped.
+ * <p>With a {@link LockNameMapper}, a simulation affects two names: the name as given, and the name as it is mapped on
+ * the calling thread. This class cannot know whether the lock uses the mapper.
  */
 public final class InMemoryRedisLocks extends RedisLockTemplate {
     private final MemoryStore store;
     private final Engine engine;
     private volatile LockNameMapper mapper = name -> name;
 
-    /** Creates a double with the default settings. */
+    /** Creates a test double with the default settings. */
     public InMemoryRedisLocks() {
         this(RedisLockSettings.defaults());
     }
 
-    /** Creates a double with these settings, but for turns: every lease goes to the store, to be recorded. */
+    /**
+     * Creates a test double with these settings. {@link RedisLockSettings#maxTurn()} is always zero, so that
+     * {@link #taken()} records every lease.
+     */
     public InMemoryRedisLocks(RedisLockSettings settings) {
         this(NoRedis.with(settings));
     }
@@ -44,8 +48,8 @@ public final class InMemoryRedisLocks extends RedisLockTemplate {
     }
 
     /**
-     * Plays another instance that holds the name until {@link #releaseElsewhere}. Callers wait for as long as they would on
-     * Redis. A lease that is open on the name is lost.
+     * Simulates another instance that holds the lock until {@link #releaseElsewhere}. Callers wait for as long as they
+     * would on Redis. An open lease on the name is lost.
      */
     public void holdElsewhere(String name) {
         spellings(name).forEach(store::holdElsewhere);
@@ -57,7 +61,7 @@ public final class InMemoryRedisLocks extends RedisLockTemplate {
         spellings(name).forEach(store::releaseElsewhere);
     }
 
-    /** Makes the open leases of the name lost now, and frees it. */
+    /** Makes the open leases on this name lose their lock now, and frees the lock. */
     public void lose(String name) {
         for (String spelling : spellings(name)) {
             store.delete(spelling);
@@ -65,22 +69,25 @@ public final class InMemoryRedisLocks extends RedisLockTemplate {
         }
     }
 
-    /** Lets the next lease of the name do its work, and then find at its release that it was lost. */
+    /** Makes the next lease on this name find at its release that the lock was lost. Its work runs normally. */
     public void loseNext(String name) {
         spellings(name).forEach(store::loseNext);
     }
 
-    /** While true, calls fail with {@code LockUnavailableException} without waiting, and leases are not renewed. */
+    /**
+     * Starts or ends a simulated outage. During it, calls fail at once with {@code LockUnavailableException}, and
+     * leases are not renewed.
+     */
     public void unavailable(boolean unavailable) {
         store.unavailable(unavailable);
     }
 
-    /** The mapped names that have been taken, in order, once for each time; re-entries aside. */
+    /** The mapped names of the locks that were taken, in order, with one entry each time. Re-entries are not listed. */
     public List<String> taken() {
         return store.taken();
     }
 
-    /** Ends all that the test has played, loses the leases that are open, and forgets what was taken. */
+    /** Ends all simulations, makes the open leases lose their locks, and clears {@link #taken()}. */
     public void reset() {
         store.reset().forEach(name -> engine.lose(name, "the test double was reset"));
         store.wakeWaiters();

@@ -19,7 +19,10 @@ import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** The store of one instance. With no rivals it needs no queue: whatever frees a lock makes the waiters try again. */
+/**
+ * The store of a single instance. It needs no queue, because no other instance competes. Whatever frees a lock makes
+ * the waiters try again.
+ */
 final class MemoryStore implements LockStore {
     private static final String ELSEWHERE = "held elsewhere";
 
@@ -123,7 +126,7 @@ final class MemoryStore implements LockStore {
                 token,
                 replace(token.key(), token.value(), "resting|", rest)
                         && !doomed.remove(token.key().name())));
-        // Not for a waiter that gives up, or those that fail in an outage would wake each other for ever.
+        // A failed release wakes nobody. Otherwise, waiters that give up in an outage would wake each other for ever.
         if (!held.isCompletedExceptionally()) {
             wakeWaiters();
         }
@@ -170,7 +173,7 @@ final class MemoryStore implements LockStore {
         waiters = grants;
     }
 
-    /** So that a test of an outage does not sit out the wait. */
+    /** Treats every failure as a refusal, so that a test of an outage fails at once and does not wait. */
     @Override
     public Failure classify(Throwable failure) {
         return Failure.REFUSED;
@@ -207,7 +210,7 @@ final class MemoryStore implements LockStore {
         return holders(token.key()).replace(token.value(), Holder.lasting(token.mode(), ttl)) != null;
     }
 
-    /** Removes a holder, and leaves a marked one in its place for {@code life}, if that is any. */
+    /** Removes a holder. If {@code life} is positive, a marked entry replaces it for that long. */
     private boolean replace(LockKey key, String value, String mark, long life) {
         Map<String, Holder> holders = holders(key);
         Holder holder = holders.remove(value);

@@ -14,7 +14,7 @@ import org.springframework.data.redis.connection.RedisConnection;
 import org.springframework.data.redis.connection.RedisConnectionFactory;
 import org.springframework.data.redis.connection.RedisSentinelConnection;
 
-/** Stands where a template takes its connection factory, and gives it an engine on memory. */
+/** Passed to a template as its connection factory, to give it an engine that works in memory. */
 record NoRedis(MemoryStore store, Engine engine)
         implements RedisConnectionFactory, Backend.Provider<RedisLockSettings, RedisLockOperations> {
 

@@ -10,14 +10,14 @@ import org.springframework.beans.factory.support.BeanDefinitionRegistry;
 import org.springframework.beans.factory.support.BeanDefinitionRegistryPostProcessor;
 import org.springframework.beans.factory.support.RootBeanDefinition;
 
-/** Puts a double in the place of each template that the application declares, so that none of them reaches Redis. */
+/** Replaces each template that the application declares with a test double, so that none of them reaches Redis. */
 final class TemplateReplacer implements BeanDefinitionRegistryPostProcessor {
 
     @Override
     public void postProcessBeanDefinitionRegistry(BeanDefinitionRegistry registry) {
         ConfigurableListableBeanFactory beans = (ConfigurableListableBeanFactory) registry;
         List<String> templates = defined(beans, RedisLockTemplate.class);
-        // Beside a template, a bean of the interface's type is taken for a decorator, and stays.
+        // If there is a template, any other RedisLockOperations bean is assumed to be a decorator, and is kept.
         for (String name : templates.isEmpty() ? defined(beans, RedisLockOperations.class) : templates) {
             if (beans.getType(name, false) != InMemoryRedisLocks.class) {
                 BeanDefinition replacement = inMemory(beans, name);

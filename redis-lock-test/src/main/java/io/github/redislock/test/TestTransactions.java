@@ -4,8 +4,8 @@ import io.github.redislock.internal.transaction.SpringTransaction;
 import java.util.List;
 
 /**
- * Tells the transaction that Spring opens around a test from those of the code under test. The test's transaction does not
- * exist in production. If it kept locks, no call in the test would release one or take one anew.
+ * Separates the transaction that Spring opens around a test from those of the code under test. The test's transaction
+ * does not exist in production. If it kept locks, no call in the test would release a lock or take it again.
  */
 final class TestTransactions {
     private static final ThreadLocal<String> NAME = new ThreadLocal<>();

@@ -48,8 +48,8 @@ public final class RedisLocksEndpoint {
     }
 
     /**
-     * This instance's leases and waiters; or the locks of all instances; or the holder of a name that a path cannot carry,
-     * such as "a//b" or "..", or that has a key prefix of its own.
+     * This instance's leases and waiters; or the locks of all instances; or the holder of a name that a path cannot
+     * carry, such as "a//b" or "..", or that has a key prefix of its own.
      */
     @ReadOperation
     @SuppressWarnings("deprecation") // Boot 3.5 does not take JSpecify's annotation to mean "optional".

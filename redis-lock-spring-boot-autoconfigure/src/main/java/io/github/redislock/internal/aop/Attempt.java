@@ -59,8 +59,8 @@ final class Attempt {
     }
 
     /**
-     * Whether this failure is answered with {@link #substitute}. A lock inside the body is not this call's lock. And a retry
-     * that is skipped would hide the failure that came before it.
+     * Whether this failure is answered with {@link #substitute}. It is not if the busy lock was taken inside the
+     * method. A retry is not skipped either, because that would hide the failure before it.
      */
     @SuppressWarnings("ReferenceEquality")
     boolean isSkippedBy(Throwable failure) {

@@ -13,8 +13,8 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.scheduling.support.CronExpression;
 
 /**
- * Numbers a tick by the second for which it was planned. A clock that is wrong changes when an instance fires, but not the
- * number of the tick that it fires for.
+ * Numbers a tick by the second for which it was planned. A clock that is wrong changes when an instance fires, but not
+ * the number of the tick that it fires for.
  */
 record CronTicks(List<Cron> crons, Supplier<Clock> clock) implements Ticks {
     private static final long FARTHEST_BACK = Duration.ofDays(40 * 365).toSeconds();

@@ -33,8 +33,8 @@ record Declaration(Class<?> beanClass, Method annotated, Method implementation) 
             "org.springframework.web.servlet.function.ServerResponse");
 
     /**
-     * By implementation; the nearest annotation wins. Searching up from each implementation, as is usual, would miss an
-     * interface that the bean class fulfils with an inherited method.
+     * Finds the declarations, keyed by implementation. The nearest annotation wins. The usual search upwards from each
+     * implementation would miss an interface that the bean class implements with an inherited method.
      */
     static Map<Method, Declaration> findAll(Class<?> beanClass) {
         Map<Method, Declaration> found = new LinkedHashMap<>();

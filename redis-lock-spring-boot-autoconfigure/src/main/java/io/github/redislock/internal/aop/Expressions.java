@@ -29,7 +29,10 @@ import org.springframework.expression.spel.standard.SpelExpressionParser;
 import org.springframework.expression.spel.support.StandardEvaluationContext;
 import org.springframework.expression.spel.support.StandardTypeLocator;
 
-/** Parses the SpEL of one method, and refuses there what SpEL would take for null or fail on only when called. */
+/**
+ * Parses the SpEL of one method. It refuses early what SpEL would silently treat as null, or would fail on only when
+ * the method is called.
+ */
 final class Expressions {
     private final Map<String, Integer> positions = new HashMap<>();
     private final BeanFactory beans;

@@ -7,7 +7,9 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.springframework.util.ObjectUtils;
 
-/** Turns values into parts of a name, and refuses those that would give two callers of one thing different locks. */
+/**
+ * Turns values into parts of a name. It refuses values that could give two callers different locks for the same thing.
+ */
 final class KeyParts {
 
     private KeyParts() {}
@@ -27,7 +29,9 @@ final class KeyParts {
         return text;
     }
 
-    /** The elements of a collection or array, or else the value alone. Other iterables, such as a path, are one thing. */
+    /**
+     * The elements of a collection or array, or else the value alone. Other iterables, such as a path, are one thing.
+     */
     static Collection<?> elements(@Nullable Object value) {
         if (value instanceof Collection<?> collection) {
             return collection;

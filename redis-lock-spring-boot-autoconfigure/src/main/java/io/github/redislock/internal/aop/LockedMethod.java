@@ -55,7 +55,10 @@ record LockedMethod(
                 : call.make(invocation, caller -> new Attempt(outcomes, invocation, caller, wanted.get()));
     }
 
-    /** The arguments are read now. The tick is read at each attempt, because a scheduler subscribes to one publisher again. */
+    /**
+     * The arguments are read now. The tick is read at each attempt, because a scheduler subscribes to one publisher
+     * again.
+     */
     private @Nullable Supplier<List<RedisLock>> locksFor(RedisLockOperations locks, @Nullable Object[] arguments) {
         try {
             if (!choice.applies(arguments)) {
@@ -71,7 +74,7 @@ record LockedMethod(
                     .map(tick -> List.of(options.applyToTick(locks.lock(name + ":tick:" + tick.number()), tick), run))
                     .orElse(List.of(run));
         } catch (IllegalArgumentException e) {
-            // In place of the exception and not around it, because logs and test reports show the deepest cause.
+            // Replace the exception instead of wrapping it, because logs and test reports show the deepest cause.
             IllegalArgumentException named =
                     new IllegalArgumentException(declaration + ": " + e.getMessage(), e.getCause());
             named.setStackTrace(e.getStackTrace());

@@ -47,7 +47,9 @@ public final class RedisLockedAdvisor implements PointcutAdvisor, Ordered, Appli
         this.context = context;
     }
 
-    /** Just outside transactions, which come last. Security, and retries that should take the lock anew, come earlier. */
+    /**
+     * Just outside transactions, which come last. Security, and retries that should take the lock anew, come earlier.
+     */
     @Override
     public int getOrder() {
         return LOWEST_PRECEDENCE - 1;

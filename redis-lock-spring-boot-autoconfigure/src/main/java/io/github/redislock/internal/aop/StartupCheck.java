@@ -18,8 +18,8 @@ import org.springframework.beans.factory.support.DefaultListableBeanFactory;
 import org.springframework.core.PriorityOrdered;
 
 /**
- * Fails start-up on each {@code @RedisLocked} that cannot work, those of lazy and scoped beans included. A bean is checked
- * as soon as it is constructed, before Spring calls any of its methods.
+ * Fails start-up on each {@code @RedisLocked} that cannot work, those of lazy and scoped beans included. A bean is
+ * checked as soon as it is constructed, before Spring calls any of its methods.
  */
 public final class StartupCheck
         implements InstantiationAwareBeanPostProcessor, PriorityOrdered, BeanFactoryAware, SmartInitializingSingleton {
@@ -39,7 +39,10 @@ public final class StartupCheck
         this.beanFactory = (DefaultListableBeanFactory) beanFactory;
     }
 
-    /** The interface is what counts: it registers this early enough to see the beans that come too early for a proxy. */
+    /**
+     * Only the interface matters, not the value. It registers this processor early enough to see beans that are created
+     * too early to get a proxy.
+     */
     @Override
     public int getOrder() {
         return LOWEST_PRECEDENCE;

@@ -6,8 +6,8 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.util.ClassUtils;
 
 /**
- * Recognises a test that stubs a spied bean with Mockito's matchers. Such a call passes the proxy with stand-in arguments,
- * such as null and 0, which name no lock.
+ * Recognises a test that stubs a spied bean with Mockito's matchers. Such a call goes through the proxy with
+ * placeholder arguments, such as null and 0, which name no lock.
  */
 final class Stubbing {
     private static final String PROGRESS = "org.mockito.internal.progress.ThreadSafeMockingProgress";

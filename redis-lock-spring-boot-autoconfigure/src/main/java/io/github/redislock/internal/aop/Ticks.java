@@ -6,8 +6,8 @@ import java.util.Optional;
 /**
  * The ticks of a scheduled method, as all instances agree on them.
  *
- * <p>A run takes two locks. The first has the tick's number in its name, and is kept after the run, so that the tick runs
- * once. The second is the method's own lock, so that runs do not overlap. A run that fails gives up both.
+ * <p>A run takes two locks. The first has the tick's number in its name, and is kept after the run, so that the tick
+ * runs once. The second is the method's own lock, so that runs do not overlap. A run that fails gives up both.
  */
 interface Ticks {
 

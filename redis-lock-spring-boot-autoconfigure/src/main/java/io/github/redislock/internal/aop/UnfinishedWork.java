@@ -14,8 +14,8 @@ import org.springframework.util.ClassUtils;
 import org.springframework.util.ReflectionUtils;
 
 /**
- * Refuses a result that has work left for after the release. The declared type is checked at start-up. The value is checked
- * at each call, because a type such as {@code ResponseEntity<?>} does not tell.
+ * Refuses a result whose work would continue after the release. The declared type is checked at start-up. The value is
+ * checked at each call, because a type such as {@code ResponseEntity<?>} does not show it.
  */
 public final class UnfinishedWork {
     /** Results that carry another value, and the method that returns it. */

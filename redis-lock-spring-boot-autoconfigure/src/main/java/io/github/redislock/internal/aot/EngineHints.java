@@ -10,7 +10,10 @@ import org.springframework.aot.hint.TypeReference;
 import org.springframework.data.redis.connection.RedisPassword;
 import org.springframework.util.ClassUtils;
 
-/** The scripts that the engine loads, and what the drivers and the health indicator reach by reflection. Clients are named, as any may be absent. */
+/**
+ * Hints for the scripts that the engine loads, and for what the drivers and the health indicator use by reflection.
+ * Client classes are given by name, because any of them may be absent.
+ */
 final class EngineHints implements RuntimeHintsRegistrar {
 
     private static final String SPRING_DATA = "org.springframework.data.redis.connection.";

@@ -19,7 +19,10 @@ import org.springframework.core.annotation.AnnotatedElementUtils;
 import org.springframework.util.ReflectionUtils;
 import org.springframework.util.ReflectionUtils.MethodFilter;
 
-/** Lets the expressions of {@code @RedisLocked} call their arguments' methods and follow their properties, and lets it call its fallback and look into results. */
+/**
+ * Lets the expressions of {@code @RedisLocked} call their arguments' methods and follow their properties, and lets it
+ * call its fallback and look into results.
+ */
 final class LockedArgumentHints implements BeanRegistrationAotProcessor {
     private static final MethodFilter LOCKED = method -> AnnotatedElementUtils.hasAnnotation(method, RedisLocked.class);
 

@@ -1,4 +1,4 @@
-/** What a native image has to be told. */
+/** Hints for native images. */
 @NullMarked
 package io.github.redislock.internal.aot;
 

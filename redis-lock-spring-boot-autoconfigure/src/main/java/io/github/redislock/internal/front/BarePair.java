@@ -12,15 +12,15 @@ import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 
 /**
- * {@code tryLock}, {@code renew} and {@code unlock}. Inside a transaction the unlock is put off until the transaction ends,
- * or the next holder would read what has not been committed yet.
+ * Implements {@code tryLock}, {@code renew} and {@code unlock}. Inside a transaction, the unlock is delayed until the
+ * transaction ends. Otherwise the next holder could read data before this holder's changes are committed.
  */
 final class BarePair {
     private static final Log log = LogFactory.getLog(BarePair.class);
 
     private final Engine engine;
 
-    /** The unlocks that this thread has put off. */
+    /** The unlocks that this thread has delayed. */
     private final ThreadLocal<Map<LockKey, PendingUnlock>> pending = ThreadLocal.withInitial(HashMap::new);
 
     BarePair(Engine engine) {
@@ -82,7 +82,7 @@ final class BarePair {
         return unlock != null && unlock.requestId.equals(requestId);
     }
 
-    /** For when the caller's own result or exception must not be replaced. */
+    /** Logs a failure instead of throwing, so that the caller's own result or exception is not replaced. */
     private void unlockQuietly(LockKey key, String requestId) {
         try {
             if (!engine.call(key, () -> engine.store.unlock(key, requestId))) {
@@ -93,7 +93,7 @@ final class BarePair {
         }
     }
 
-    /** Compared by identity, so that a transaction ends only the unlock that was put off in it. */
+    /** Compared by identity, so that a transaction runs only the unlock that was delayed in it. */
     private static final class PendingUnlock {
         final String requestId;
 

@@ -16,8 +16,8 @@ import java.util.concurrent.atomic.LongAdder;
 /**
  * Threads for users' code, started as they are needed.
  *
- * <p>A pool takes a burst without a thread for each task. But users' code may block, even on a lock whose holder's
- * callback stands behind it, so while the whole pool is at work, what waits gets further threads.
+ * <p>A pool handles a burst without a thread for each task. But users' code may block, even on a lock whose holder's
+ * callback is queued behind it. So while all threads of the pool are busy, waiting tasks get extra threads.
  */
 final class Callbacks implements Executor {
     private static final int POOL_SIZE = 64;
@@ -78,7 +78,7 @@ final class Callbacks implements Executor {
             long finishedBefore = finished.sum();
             clock.at(clock.now() + PATIENCE, () -> {
                 int busy = running.get();
-                // While the threads get through their tasks, a few more will do. While they are stuck, double them.
+                // While the threads finish tasks, a few more are enough. While they are stuck, double their number.
                 boolean stuck = finished.sum() - finishedBefore < POOL_SIZE / 4;
                 watching.set(false);
                 watch();
@@ -89,7 +89,7 @@ final class Callbacks implements Executor {
         }
     }
 
-    /** Starts one thread, which starts the others: the timer must not be kept for that long. */
+    /** Starts one thread, which starts the others. Starting them all here would delay the timer. */
     private void startThreads(int count) {
         if (count == 0 || waiting.isEmpty() || running.get() >= MOST_THREADS) {
             return;

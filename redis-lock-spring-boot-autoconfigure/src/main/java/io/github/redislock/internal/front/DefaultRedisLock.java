@@ -110,7 +110,7 @@ final class DefaultRedisLock implements TransactionalLock {
     @Override
     public Candidacy elect(LeaderListener listener) {
         Checks.given("The listener", listener);
-        // Settings that cap ordinary work would depose a healthy leader again and again.
+        // Settings that limit ordinary work would make a healthy leader lose its lock again and again.
         DefaultRedisLock office = withMappedNames().fenced().with(copy -> {
             copy.autoRenew = true;
             copy.holdAtMost = Objects.requireNonNullElse(copy.holdAtMost, ChronoUnit.FOREVER.getDuration());
@@ -248,7 +248,7 @@ final class DefaultRedisLock implements TransactionalLock {
         return new Taking(engine, names.mappedBy(engine.nameMapper), mode, options, use, wait);
     }
 
-    /** A lock that this thread took again may have been lost before. */
+    /** Checks the lease, because a lock that this thread has re-entered may already be lost. */
     static ScopedLease unlessLost(ScopedLease lease) {
         try {
             lease.ensureHeld();

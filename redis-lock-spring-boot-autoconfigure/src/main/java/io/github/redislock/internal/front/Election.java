@@ -33,7 +33,7 @@ final class Election implements Candidacy {
     private final Supplier<Taking> office;
     private final LeaderListener listener;
 
-    /** How long before its lease could end a leader steps down, so that it hears of that before anyone can succeed it. */
+    /** How long before its lease could end a leader steps down, so that it is told before another leader can start. */
     private final long notice;
 
     private volatile @Nullable Round round;

@@ -36,7 +36,7 @@ public final class Engine implements AutoCloseable {
     final EngineMonitor monitor;
     final Callbacks callbacks;
 
-    /** Apart from the others, so that work which blocks cannot delay the news of a loss. */
+    /** Separate from the other callbacks, so that work that blocks cannot delay the report of a loss. */
     final Callbacks lossCallbacks;
 
     final long commandTimeout;
@@ -98,7 +98,7 @@ public final class Engine implements AutoCloseable {
                 .forEach(hold -> hold.abandon(reason));
     }
 
-    /** Undoes {@link #stop}: candidates stand again. */
+    /** Undoes {@link #stop}. Candidates take part in their elections again. */
     public void start() {
         if (!closing.get()) {
             grace = shutdownTimeout;
@@ -106,7 +106,10 @@ public final class Engine implements AutoCloseable {
         }
     }
 
-    /** Lets holders finish. Locks work again afterwards, for executors and beans that wind down only when destroyed. */
+    /**
+     * Lets holders finish. Locks work again afterwards, for executors and beans that finish their work only when they
+     * are destroyed.
+     */
     public void stop() {
         drain();
         queues.refuse(false);

@@ -14,7 +14,7 @@ import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 
-/** Counts and lists what the queues hold, and passes each call on to the observers. */
+/** Counts and lists the local locks' holders and waiters, and passes each call on to the observers. */
 final class EngineMonitor implements Monitor {
     private static final Log log = LogFactory.getLog(EngineMonitor.class);
 

@@ -20,10 +20,10 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What an operator asks of Redis. Names are as they stand there, unmapped. Every method blocks.
+ * Runs an operator's queries in Redis. Names are used as they are in Redis, without the mapper. Every method blocks.
  *
- * <p>Another key prefix than the configured one could name any key of the application. So under such a prefix, a value that
- * this library did not write is neither shown nor revoked.
+ * <p>A key prefix other than the configured one could name any key of the application. So under such a prefix, a value
+ * that this library did not write is neither shown nor revoked.
  */
 public final class Inspector {
 

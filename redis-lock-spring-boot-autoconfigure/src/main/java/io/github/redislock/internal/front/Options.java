@@ -92,7 +92,10 @@ final class Options {
         return Objects.requireNonNullElse(holdUntilCommit, !mode.isSemaphore());
     }
 
-    /** How long to wait. Limits that were set on the lock replace those of the settings; of a pair, the shorter counts. */
+    /**
+     * How long to wait. Limits that were set on the lock replace those of the settings. If there is both a timeout and
+     * a number of attempts, the shorter wait applies.
+     */
     long waitTime(boolean onlyIfSet) {
         if (timeout != null || maxAttempts != null) {
             return shorter(timeout, maxAttempts);

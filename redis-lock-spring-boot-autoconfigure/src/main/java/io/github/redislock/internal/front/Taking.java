@@ -24,7 +24,7 @@ import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** One call's way to its lease: re-entry, then the queues for the rest, with the observer told. */
+/** Gets the lease for one call. It re-enters what it can, waits for the other names, and tells the observer. */
 final class Taking {
     private static final Outcome NOTHING_NEW = new Outcome.Granted(List.of());
 
@@ -58,7 +58,10 @@ final class Taking {
         return take(false, interruptible);
     }
 
-    /** Waits without a thread. {@code then} has the lease, on a thread of the template, unless {@code result} is done. */
+    /**
+     * Waits without blocking a thread. Passes the lease to {@code then} on a thread of the template, unless
+     * {@code result} is done.
+     */
     void takeAsync(CompletableFuture<?> result, Consumer<ScopedLease> then) {
         @Nullable CountedLease[] parts = Scopes.share(keys, terms.mode(), use, options.ownLeases);
         List<LockKey> missing = missing(parts);
@@ -128,7 +131,7 @@ final class Taking {
                 access.refresh();
             }
         } catch (RuntimeException | Error e) {
-            // The work has not run, so nothing is to be kept out for a minimum time.
+            // The work has not run, so the minimum hold does not apply.
             if (!newlyTaken.isEmpty()) {
                 lease.endMinimumIn(Duration.ZERO);
             }

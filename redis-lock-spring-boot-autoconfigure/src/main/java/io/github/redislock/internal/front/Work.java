@@ -67,7 +67,7 @@ final class Work {
         closeAfter(stage, lease::closeAsync, result);
     }
 
-    /** Closes a lease whose work threw. The work's exception leads. */
+    /** Closes a lease whose work threw. The work's exception stays the main one. */
     static void closeAfter(Throwable failure, ScopedLease lease) {
         try {
             lease.close(false);
@@ -128,7 +128,7 @@ final class Work {
         return stage;
     }
 
-    /** Interrupts its thread on a loss, until it is closed; then it takes back an interrupt that it has delivered. */
+    /** Interrupts its thread on a loss. Closing it ends that, and clears an interrupt that it has delivered. */
     private static final class Interrupter implements AutoCloseable {
         private final Thread thread = Thread.currentThread();
         private boolean closed;

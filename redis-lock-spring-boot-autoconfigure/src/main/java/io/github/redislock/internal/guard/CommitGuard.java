@@ -61,7 +61,9 @@ public final class CommitGuard implements AutoCloseable {
         DataAccess.expectGuard();
     }
 
-    /** The listener that guards this manager's transactions. Null if the manager is not chosen, or has no data source. */
+    /**
+     * The listener that guards this manager's transactions. Null if the manager is not chosen, or has no data source.
+     */
     public @Nullable TransactionExecutionListener listenerFor(String name, TransactionManager manager) {
         // The JDBC, JPA and Hibernate managers share this property, but no type.
         BeanWrapper properties = PropertyAccessorFactory.forBeanPropertyAccess(manager);

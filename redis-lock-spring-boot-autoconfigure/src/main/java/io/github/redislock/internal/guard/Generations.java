@@ -11,9 +11,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * The two generations that have not ended. Each is a row of the table, with its number as the version.
  *
- * <p>They make cleaning safe without a clock. A row is deleted only after every generation that existed at its last write
- * has ended, and a transaction can insert a row only while the generation that it read has not ended. So no transaction
- * takes a name for unused when another has committed under it meanwhile.
+ * <p>They make cleaning safe without a clock. A row is deleted only after every generation that existed at its last
+ * write has ended, and a transaction can insert a row only while the generation that it read has not ended. So no
+ * transaction takes a name for unused when another has committed under it meanwhile.
  */
 record Generations(Generation older, Generation newest) {
     static final List<String> ROWS = List.of("generation-a", "generation-b");

@@ -23,8 +23,8 @@ import org.springframework.jdbc.core.RowCallbackHandler;
 /**
  * The guard's table in one database. Its statements run in the caller's transaction, if there is one.
  *
- * <p>A name's version starts at a random number. So a row that was deleted and inserted again does not repeat a version,
- * and a batch can match names and versions as two lists.
+ * <p>A name's version starts at a random number. So a row that was deleted and inserted again does not repeat a
+ * version, and a batch can match names and versions as two lists.
  */
 final class GuardTable {
     static final int BATCH = 500;
@@ -65,7 +65,7 @@ final class GuardTable {
                 try {
                     jdbc.update(dialect().insertGeneration(), row, Generations.numberForNow());
                 } catch (DuplicateKeyException alreadyThere) {
-                    // H2 has no insert that passes over a duplicate.
+                    // H2 has no insert that ignores a duplicate.
                 }
             }
             reading = tryRead(hashes);

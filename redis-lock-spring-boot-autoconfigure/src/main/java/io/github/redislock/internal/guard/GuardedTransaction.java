@@ -116,7 +116,7 @@ final class GuardedTransaction implements TransactionGuard {
         return raised + (absent.isEmpty() ? 0 : table.insert(absent, read));
     }
 
-    /** A transaction inside another, under the same lock, is no rival of the outer one. */
+    /** A nested transaction under the same lock does not conflict with the outer one. */
     @Override
     public void committed() {
         SpringTransaction.openGuards().forEach(guard -> {

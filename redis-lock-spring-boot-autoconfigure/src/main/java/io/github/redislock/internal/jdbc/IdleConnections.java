@@ -4,7 +4,9 @@ import org.springframework.jdbc.datasource.DataSourceUtils;
 import org.springframework.transaction.support.TransactionSynchronization;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
 
-/** Under {@code SUPPORTS} and {@code NOT_SUPPORTED}, Spring keeps a connection for the whole method with no transaction. */
+/**
+ * Under {@code SUPPORTS} and {@code NOT_SUPPORTED}, Spring keeps a connection for the whole method with no transaction.
+ */
 public final class IdleConnections {
     private IdleConnections() {}
 

@@ -7,8 +7,8 @@ import org.springframework.jdbc.UncategorizedSQLException;
 import org.springframework.jdbc.datasource.ConnectionHolder;
 
 /**
- * At {@code REPEATABLE READ}, MySQL and MariaDB answer every query from the snapshot of the transaction's first one, and
- * then let it overwrite newer rows. PostgreSQL and H2 refuse such a write themselves.
+ * At {@code REPEATABLE READ}, MySQL and MariaDB answer every query from the snapshot of the transaction's first one,
+ * and then let it overwrite newer rows. PostgreSQL and H2 refuse such a write themselves.
  */
 public final class OlderSnapshot {
     /** "Transaction characteristics can't be changed while a transaction is in progress". */

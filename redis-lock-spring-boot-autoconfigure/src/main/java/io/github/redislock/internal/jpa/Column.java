@@ -32,7 +32,9 @@ import org.hibernate.type.descriptor.java.spi.FormatMapperBasedJavaType;
 import org.jspecify.annotations.Nullable;
 import org.springframework.lang.Contract;
 
-/** One plain value of an entity. An association stands as the id of its target, so no session is needed to compare it. */
+/**
+ * One plain value of an entity. An association stands as the id of its target, so no session is needed to compare it.
+ */
 record Column(Type type, @Nullable Object value) {
     /** Stands for what cannot be compared: a lazy attribute that was not loaded, or a LOB's handle. */
     private static final Object UNKNOWN = LazyPropertyInitializer.UNFETCHED_PROPERTY;

@@ -14,7 +14,10 @@ import java.util.regex.Pattern;
 import org.hibernate.Hibernate;
 import org.jspecify.annotations.Nullable;
 
-/** Guesses from a lock's names which entities it is for. A wrong guess costs an error at the flush, never an update. */
+/**
+ * Guesses from a lock's names which entities it is for. A wrong guess can cause an error at the flush, but never a lost
+ * update.
+ */
 final class NamedEntities {
     private static final Pattern SEPARATORS = Pattern.compile("[^\\p{L}\\p{N}]+");
 

@@ -19,9 +19,9 @@ import org.springframework.dao.OptimisticLockingFailureException;
 /**
  * Keeps one session's entities up to date as its thread takes locks.
  *
- * <p>Nothing tells which entities the code under a lock will read, so each lock compares all of them with their rows. In a
- * long loop of locks over many entities, that would take quadratic time. There a lock checks the entities that belong to
- * its name, and any other entity is checked before a change to it is written.
+ * <p>Nothing tells which entities the code under a lock will read, so each lock compares all of them with their rows.
+ * In a long loop of locks over many entities, that would take quadratic time. There a lock checks the entities that
+ * belong to its name, and any other entity is checked before a change to it is written.
  */
 @SuppressWarnings({"serial", "IdentityHashMapUsage"}) // Listeners are Serializable, but sessions do not write them.
 final class SessionRefresher implements SessionEventListener {

@@ -13,8 +13,8 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A token's ownership in Redis, from the grant to its release or loss. Its leases are {@link KeyLease}s: one after another
- * within a turn, or side by side for readers.
+ * A token's ownership in Redis, from the grant to its release or loss. Its leases are {@link KeyLease}s: one after
+ * another within a turn, or side by side for readers.
  *
  * <pre>
  * State       The alarm is set for           Next
@@ -25,9 +25,11 @@ import org.jspecify.annotations.Nullable;
  * ENDED       nothing                        Reached from every state, by a release or a loss.
  * </pre>
  *
- * <p>The hold is valid until its deadline, which only an extension that Redis confirmed in time moves on. Once anyone has
- * seen it invalid it stays so. The monitor guards all state. Only the clock is called while it is held, so a queue may
- * call in under its own.
+ * <p>The key is valid until its deadline. Only an extension that Redis confirmed in time makes the deadline later. Once
+ * anyone has seen the key as invalid, it stays invalid.
+ *
+ * <p>The monitor guards all state. Only the clock is called under it, so a local lock may call this class under its own
+ * monitor.
  */
 public final class HeldKey extends Chain.Element<HeldKey> {
     private static final long SHORTEST_PAUSE = TimeUnit.MILLISECONDS.toNanos(10);
@@ -91,7 +93,7 @@ public final class HeldKey extends Chain.Element<HeldKey> {
     }
 
     /**
-     * Opens a lease on this hold, and with the first begins to renew.
+     * Opens a lease on this key. The first lease starts the renewals.
      *
      * @param drawn the fencing token that came with the grant, or 0
      */
@@ -122,7 +124,7 @@ public final class HeldKey extends Chain.Element<HeldKey> {
         return keyLeases.size();
     }
 
-    /** Why the hold is no longer valid, or null while it is. */
+    /** Why the key is no longer valid, or null while it is valid. */
     public @Nullable String loss() {
         if (loss == null && keeper.clock.now() >= deadline) {
             synchronized (this) {
@@ -140,7 +142,7 @@ public final class HeldKey extends Chain.Element<HeldKey> {
      * Gives the lock back to Redis.
      *
      * @param used false if no work ran under it, so that the minimum hold does not apply
-     * @return other than {@code HELD} if Redis had given the lock away while it was counted on
+     * @return a value other than {@code HELD} if Redis had lost the lock while this instance still relied on it
      */
     public CompletableFuture<Standing> release(boolean used, boolean quiet, boolean mayBlock) {
         if (!end()) {
@@ -172,7 +174,7 @@ public final class HeldKey extends Chain.Element<HeldKey> {
         spareFences = LockStore.FENCE_RANGE - 1;
     }
 
-    /** One of its leases now lasts until this limit. */
+    /** Records that one of its leases now lasts until this limit. */
     synchronized void needUntil(long limit) {
         long before = neededUntil;
         neededUntil = keyLeases.size() == 1 ? limit : Math.max(neededUntil, limit);
@@ -181,7 +183,7 @@ public final class HeldKey extends Chain.Element<HeldKey> {
         }
     }
 
-    /** Goes on as if it had been granted now, on these terms. The future fails if Redis did not confirm that. */
+    /** Continues as if the key had been granted now, on these terms. The future fails if Redis did not confirm that. */
     CompletableFuture<?> restart(Terms finalTerms) {
         if (finalTerms.passesTo(terms)) {
             return CompletableFuture.completedFuture(true);
@@ -198,7 +200,10 @@ public final class HeldKey extends Chain.Element<HeldKey> {
                 : CompletableFuture.completedFuture(true);
     }
 
-    /** Moves the end of a fixed ttl to this long from now, or else renews now. The future fails if Redis did not answer. */
+    /**
+     * Makes a fixed ttl end this long from now. A key with automatic renewal is renewed now instead. The future fails
+     * if Redis did not answer.
+     */
     CompletableFuture<?> extend(long duration) {
         long now = keeper.clock.now();
         long life;
@@ -240,7 +245,7 @@ public final class HeldKey extends Chain.Element<HeldKey> {
             }
         }
         if (free) {
-            // A renewal whose answer never came may have given the key a life that nobody can use.
+            // A renewal that was never answered may have extended the key, although nobody can use that time.
             Futures.when(free(true, false, false), (held, failure) -> {});
         }
         owner.lost(this);
@@ -305,7 +310,10 @@ public final class HeldKey extends Chain.Element<HeldKey> {
         }
     }
 
-    /** {@code generation} is the count of shortenings when the request was sent. A later one may have undone it. */
+    /**
+     * Handles the answer to an extension. {@code generation} is the number of shortenings when the request was sent. A
+     * later shortening may have undone the extension.
+     */
     private void answered(Standing held, long validUntil, int generation) {
         if (held != Standing.HELD) {
             gone(held);
@@ -333,7 +341,7 @@ public final class HeldKey extends Chain.Element<HeldKey> {
             return;
         }
         long now = keeper.clock.now();
-        // Also when the deadline is far enough off: a deleted key should be noticed.
+        // Renew even if the deadline is still far away, so that a deleted key is noticed.
         long atTheLatest = now + terms.ttl() / 3;
         long life = terms.ttlToCover(Math.max(0, neededUntil - now));
         wakeAt(neededUntil <= deadline ? atTheLatest : Math.min(atTheLatest, deadline - life / 3 * 2));
@@ -346,10 +354,13 @@ public final class HeldKey extends Chain.Element<HeldKey> {
         }
     }
 
-    /** The local lock, which decides what becomes of a hold. */
+    /** The local lock, which decides what happens to a held key. */
     public interface Owner {
 
-        /** A lease has ended. Returns what {@link HeldKey#release} does, or {@code HELD} if the hold goes on. */
+        /**
+         * Called when a lease has ended. Returns the result of {@link HeldKey#release}, or {@code HELD} if the key
+         * stays held.
+         */
         CompletableFuture<Standing> left(HeldKey hold, KeyLease keyLease, boolean used, boolean mayBlock);
 
         void lost(HeldKey hold);

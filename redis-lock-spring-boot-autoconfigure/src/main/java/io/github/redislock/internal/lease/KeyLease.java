@@ -16,7 +16,10 @@ import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 
-/** One lease on a {@link HeldKey}. It is open, and then released or lost; a release can still turn out to be a loss. */
+/**
+ * One lease on a {@link HeldKey}. It is open at first, and then released or lost. A release can still turn out to be a
+ * loss.
+ */
 public final class KeyLease extends Chain.Element<KeyLease> {
     private static final String OVERSTAYED = "it was held for longer than hold-at-most";
     private static final long FENCE_PAUSE = TimeUnit.MILLISECONDS.toNanos(50);
@@ -33,10 +36,10 @@ public final class KeyLease extends Chain.Element<KeyLease> {
     private volatile @Nullable String loss;
     private volatile long fence;
 
-    /** Weak, so that a lease whose user has dropped it can be told from one in use. */
+    /** The loss listener. The reference is weak, to detect a lease that its user has dropped. */
     private volatile @Nullable WeakReference<Runnable> user;
 
-    /** Hears of the loss in place of a user that is gone. */
+    /** Called when the lock is lost after the {@code Lease} was garbage collected. */
     private @Nullable Runnable heir;
 
     private boolean warned;
@@ -52,7 +55,10 @@ public final class KeyLease extends Chain.Element<KeyLease> {
         limitTo(atMost);
     }
 
-    /** Starts the clocks of these terms now, for a part of {@code lockAll} that was kept on others while the rest were awaited. */
+    /**
+     * Starts the time limits of these terms now. {@code lockAll} keeps each name on interim terms while it waits for
+     * the others, and calls this when it has them all.
+     */
     public CompletableFuture<?> restart(Terms terms) {
         limitTo(terms.atMost());
         hold.needUntil(limit);
@@ -123,19 +129,21 @@ public final class KeyLease extends Chain.Element<KeyLease> {
         return Math.min(hold.deadline(), limit);
     }
 
-    /** Sets who hears of a loss, on an engine thread. Once that listener is unreachable, renewal stops. */
+    /**
+     * Sets the listener that an engine thread calls on a loss. Renewal stops when that listener becomes unreachable.
+     */
     public void usedBy(Runnable lossListener, @Nullable Runnable ifUnreachable) {
         heir = ifUnreachable;
         user = new WeakReference<>(lossListener);
     }
 
-    /** Why the lease was lost, or null if it is valid or was so until its release. */
+    /** Why the lease was lost. Null if it is valid, or was valid until its release. */
     public @Nullable String loss() {
         if (ended) {
             return loss;
         }
         String reason = lapse();
-        // The hold of a released lease may lapse later, which is no concern of that lease.
+        // The held key may expire after this lease was released. That is not a loss of this lease.
         return reason != null && ended ? loss : reason;
     }
 
@@ -152,12 +160,14 @@ public final class KeyLease extends Chain.Element<KeyLease> {
         return release(used, false);
     }
 
-    /** {@code mayBlock} is for a caller that will wait for the future on this thread anyway, and holds no monitor. */
+    /**
+     * Ends the lease. Pass {@code mayBlock} only if this thread will wait for the future anyway, and holds no monitor.
+     */
     public CompletableFuture<Boolean> release(boolean used, boolean mayBlock) {
         if (!end(null)) {
             return CompletableFuture.completedFuture(true);
         }
-        // A release that blocks would keep back the news of a loss.
+        // A release that blocks would delay the report of a loss.
         CompletableFuture<Standing> released = hold.owner.left(hold, this, used, mayBlock && loss == null);
         if (loss != null) {
             report();
@@ -215,7 +225,8 @@ public final class KeyLease extends Chain.Element<KeyLease> {
     }
 
     private synchronized long keep(long token) {
-        // After this lease, the hold may serve another, whose token could be lower than one that arrives only now.
+        // After this lease, the held key may serve another. Its fencing token could be lower than one that arrives only
+        // now.
         if (fence == 0 && token != 0 && !ended) {
             fence = token;
             hold.drew(token);
@@ -241,7 +252,7 @@ public final class KeyLease extends Chain.Element<KeyLease> {
         return forgotten;
     }
 
-    /** Warns once of a lease that has been open for long, as its work may be stuck. */
+    /** Warns once about a lease that has been open for a long time, because its work may be stuck. */
     void checkAge(long now) {
         if (mayWarnOfAge && hold.keeper.warnIfLong(this, now - since)) {
             mayWarnOfAge = false;

@@ -16,7 +16,7 @@ import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.NestedExceptionUtils;
 
-/** What all holds of one template share. */
+/** What all held keys of one template share. */
 public final class LeaseKeeper {
     private static final Log log = LogFactory.getLog(LeaseKeeper.class);
     private static final long FIRST_PAUSE = TimeUnit.MILLISECONDS.toNanos(50);
@@ -45,7 +45,10 @@ public final class LeaseKeeper {
         this.releaseWarning = new ThrottledWarning(log, clock);
     }
 
-    /** Until when a key can be counted on that a request sent at {@code sentAt} gave this life, on a clock 1% off. */
+    /**
+     * Until when a key is safe to rely on, if a request sent at {@code sentAt} gave it this life. It allows 1% and 2 ms
+     * for clock drift.
+     */
     public static long validUntil(long sentAt, long life) {
         return sentAt + life - life / 100 - TimeUnit.MILLISECONDS.toNanos(2);
     }
@@ -96,7 +99,10 @@ public final class LeaseKeeper {
         });
     }
 
-    /** The longest pause between tries. With very many locks it grows, or an outage would keep the timer busy. */
+    /**
+     * The longest pause between tries. It grows with the number of locks, so that retries in an outage do not keep the
+     * timer busy.
+     */
     long longestPause() {
         return Math.max(LONGEST_PAUSE, (leases.sum() + releasing.sum()) * PAUSE_FOR_EACH_LOCK);
     }

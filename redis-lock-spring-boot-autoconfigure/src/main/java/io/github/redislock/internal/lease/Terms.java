@@ -15,22 +15,22 @@ public record Terms(
     /** A key's life counts from the request, and {@code atMost} from the answer. */
     private static final long ROUND_TRIP_ALLOWANCE = TimeUnit.MILLISECONDS.toNanos(200);
 
-    /** The ttl, cut to what {@code atMost} can use: a dead holder must not block others longer than a hung one. */
+    /** The ttl, reduced to what {@code atMost} can use. A dead holder must not block others longer than a hung one. */
     public long usableTtl() {
         return ttlToCover(atMost);
     }
 
-    /** The key's first life. It covers the minimum hold, which thereby survives a crash. */
+    /** The key's first ttl. It covers the minimum hold, so that the minimum also applies after a crash. */
     public long firstTtl() {
         return Math.max(usableTtl(), atLeast);
     }
 
-    /** Whether a lease may begin on a key that can be counted on for this long. */
+    /** Whether a lease may begin on a key that stays valid for this long. */
     public boolean canBeginWith(long timeLeft) {
         return timeLeft > Math.min(ttl, atMost) / 2;
     }
 
-    /** Whether a hold won on these terms is just what the other asks for. */
+    /** Whether a key that was taken on these terms is exactly what the other terms ask for. */
     public boolean serves(Terms other) {
         return mode.equals(other.mode)
                 && ttl == other.ttl
@@ -39,7 +39,7 @@ public record Terms(
                 && atLeast == other.atLeast;
     }
 
-    /** Whether a hold that has been in use on these terms is as good as a new one to the other. */
+    /** Whether a key that is already in use on these terms is as good as a new one for the other terms. */
     public boolean passesTo(Terms other) {
         return autoRenew && atLeast == 0 && serves(other);
     }

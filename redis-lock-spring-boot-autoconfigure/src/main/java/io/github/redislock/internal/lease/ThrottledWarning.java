@@ -6,7 +6,10 @@ import java.util.function.Supplier;
 import org.apache.commons.logging.Log;
 import org.jspecify.annotations.Nullable;
 
-/** A warning that an outage gives for every lock at once. The thread that watches deadlines must not be kept writing it. */
+/**
+ * Limits how often a warning is logged. An outage causes the same warning for every lock at once, and writing them all
+ * would delay the thread that watches deadlines.
+ */
 final class ThrottledWarning {
     private static final int MOST_A_SECOND = 20;
 

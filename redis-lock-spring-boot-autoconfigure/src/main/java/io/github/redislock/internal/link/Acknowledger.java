@@ -16,8 +16,8 @@ import org.springframework.dao.TransientDataAccessResourceException;
  * Has the replicas of one primary acknowledge writes. {@code WAIT} blocks its socket and covers only that socket's
  * writes, so each batch ends in one {@code WAIT} and has a socket to itself.
  *
- * <p>A <em>probe</em> is a write and a {@code WAIT} of the link's own. It finds replicas that {@code INFO} does not show,
- * and tells a server that refuses {@code WAIT} from one that has stopped being a primary.
+ * <p>A <em>probe</em> is a write and a {@code WAIT} of the link's own. It finds replicas that {@code INFO} does not
+ * show, and tells a server that refuses {@code WAIT} from one that has stopped being a primary.
  */
 final class Acknowledger implements SocketPool.Owner {
 
@@ -51,7 +51,7 @@ final class Acknowledger implements SocketPool.Owner {
         this.sockets = new SocketPool(context, primary.address, Purpose.ACKNOWLEDGEMENTS, this);
     }
 
-    /** How many replicas must acknowledge a write now. A count stays in force though it cannot be met. */
+    /** How many replicas must acknowledge a write now. A configured count applies even if it cannot be met. */
     int required() {
         return setting.required(possible && !waitRefused ? replicas.assumed() : 0);
     }
@@ -167,7 +167,7 @@ final class Acknowledger implements SocketPool.Owner {
         RuntimeException unacknowledged = new TransientDataAccessResourceException("The replicas of " + primary.address
                 + " did not acknowledge the lock in time: " + why + ". See redis-lock.replica-ack.");
         if (failure != null) {
-            // Not as the cause, which would read as if the write itself had been refused.
+            // Suppressed and not the cause, which would suggest that the write itself was refused.
             unacknowledged.addSuppressed(failure);
         }
         return unacknowledged;
@@ -178,7 +178,9 @@ final class Acknowledger implements SocketPool.Owner {
         return sockets.ask(probe(longestWait)).thenApply(this::readProbe);
     }
 
-    /** Without a write, {@code WAIT} would also count a client that only listens, such as {@code redis-cli --replica}. */
+    /**
+     * Without a write, {@code WAIT} would also count a client that only listens, such as {@code redis-cli --replica}.
+     */
     private Command[] probe(long wait) {
         byte[] key = topology.spareKey(context.settings().keyPrefix(), primary.address);
         return new Command[] {

@@ -5,7 +5,7 @@ import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 
-/** What waits to be sent, the urgent first. Its owner guards it. */
+/** The items that wait to be sent, urgent ones first. Its owner guards it. */
 final class Backlog<T extends Backlog.Item> {
 
     /** Above the 10,000 names of a {@code lockAll}. Urgent calls need no limit, as each belongs to a held lock. */

@@ -31,8 +31,8 @@ public final class Call {
     /**
      * A call that the link may merge with others that have the same {@code bulk}.
      *
-     * @param bulk does the common case of many such calls at once. It takes the first two keys and the first argument of
-     *     each, and answers with one number for each: that call's answer, or -1 if the call must be sent on its own.
+     * @param bulk does the common case of many such calls at once. It takes the first two keys and the first argument
+     *     of each, and answers with one number for each: that call's answer, or -1 if the call must be sent on its own.
      */
     public Call(@Nullable Script script, @Nullable Script bulk, byte[][] keys, byte[]... args) {
         this.script = script;
@@ -82,7 +82,9 @@ public final class Call {
         return this;
     }
 
-    /** Makes the call through {@code RedisTemplate} on every client, on a thread of the link. Replicas are not awaited. */
+    /**
+     * Makes the call through {@code RedisTemplate} on every client, on a thread of the link. Replicas are not awaited.
+     */
     public Call throughTemplate() {
         path = Path.TEMPLATE;
         return this;

@@ -19,10 +19,11 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.data.redis.RedisConnectionFailureException;
 
 /**
- * The slots of a Cluster. The seeds only lead to it; from then on its members are asked, one at a time.
+ * The slots of a Cluster. The seeds are only used to find it. After that its members are asked, one at a time.
  *
- * <p>A view is ignored unless it shows the same Cluster, as a removed node may be empty or serve another. Within the
- * Cluster, a slot goes to the claim with the highest epoch, as in Redis, so a node that was cut off cannot turn it back.
+ * <p>A view is ignored unless it shows the same Cluster, because a removed node may be empty or belong to another
+ * Cluster. A slot goes to the primary with the highest epoch, as in Redis. So a node that was cut off cannot bring back
+ * an old owner.
  */
 final class ClusterTopology implements Topology {
 
@@ -151,8 +152,8 @@ final class ClusterTopology implements Topology {
         boolean current = true;
         for (ClusterView.Member primary : view.primaries()) {
             boolean upheld = claimSlots(primary);
-            // A primary that has been cut off does not know that it was replaced. Its own word counts only if it is
-            // alone.
+            // A primary that has been cut off does not know that it was replaced. Its view of itself counts only if it
+            // is the only primary.
             if (upheld && (!primary.isSource() || view.primaries().size() == 1)) {
                 confirmedAt.put(primary.address(), askedAt);
             }
@@ -165,7 +166,7 @@ final class ClusterTopology implements Topology {
         return true;
     }
 
-    /** Returns false if a newer claim is known for any of the member's slots. */
+    /** Returns false if an owner with a higher epoch is known for any of the member's slots. */
     private boolean claimSlots(ClusterView.Member primary) {
         boolean upheld = true;
         for (ClusterView.Range range : primary.slots()) {

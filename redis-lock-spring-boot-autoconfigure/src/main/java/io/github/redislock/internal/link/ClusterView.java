@@ -7,8 +7,8 @@ import java.util.Set;
 import java.util.stream.Collectors;
 
 /**
- * One node's answer to {@code CLUSTER NODES}. It is read here because the parsers of Spring Data and Jedis leave out the
- * epochs, and Lettuce may be absent.
+ * One node's answer to {@code CLUSTER NODES}. It is read here because the parsers of Spring Data and Jedis leave out
+ * the epochs, and Lettuce may be absent.
  */
 record ClusterView(Address source, List<Member> members) {
 
@@ -21,7 +21,7 @@ record ClusterView(Address source, List<Member> members) {
                 continue;
             }
             List<Range> slots = fields.subList(8, fields.size()).stream()
-                    // Brackets mark a slot that is on its way.
+                    // Brackets mark a slot that is migrating.
                     .filter(range -> !range.startsWith("["))
                     .map(range -> range.split("-", -1))
                     .map(ends -> new Range(Integer.parseInt(ends[0]), Integer.parseInt(ends[ends.length - 1])))
@@ -44,8 +44,8 @@ record ClusterView(Address source, List<Member> members) {
     }
 
     /**
-     * Whether this view shows the same Cluster as the other. A node keeps its id when it is removed and used elsewhere, so
-     * knowing itself proves nothing, unless it was the only member.
+     * Whether this view shows the same Cluster as the other. A node keeps its id when it is removed and used elsewhere,
+     * so knowing itself proves nothing, unless it was the only member.
      */
     boolean isOfSameCluster(ClusterView other) {
         Set<String> known = other.members.stream().map(Member::id).collect(Collectors.toSet());

@@ -4,8 +4,8 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Says when a pool may try to connect. An attempt that hangs does not hold up the next for more than a command timeout, and
- * is not given up either, as a slow link needs longer. The pool's monitor guards all state.
+ * Decides when a pool may try to connect. An attempt that hangs delays the next by one command timeout at most. It is
+ * not cancelled, because a slow network needs longer. The pool's monitor guards all state.
  */
 final class Connector {
 

@@ -33,8 +33,8 @@ public final class Errors {
     }
 
     /**
-     * Whether the server's configuration is known to forbid the command, so that trying again is of no use. A refusal in
-     * other words is tried again until the caller's wait ends.
+     * Whether the server's configuration is known to forbid the command, so that trying again cannot help. A refusal
+     * with an unknown message is retried until the caller's wait ends.
      */
     public static boolean isRefusal(Throwable failure) {
         return REFUSALS.stream().anyMatch(refusal -> mentions(failure, refusal));
@@ -47,7 +47,10 @@ public final class Errors {
         return outer.contains(String.valueOf(root.getMessage())) ? outer : outer + ": " + root;
     }
 
-    /** Whether Redis answered, with an error. After any other failure but {@link NotSentException}, the call may have run. */
+    /**
+     * Whether Redis answered with an error. After any other failure except {@link NotSentException}, the call may have
+     * run.
+     */
     public static boolean isErrorReply(Throwable failure) {
         return unwrap(failure) instanceof ErrorReply;
     }

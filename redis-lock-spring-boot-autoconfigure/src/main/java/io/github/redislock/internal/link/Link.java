@@ -5,17 +5,17 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 
 /**
- * The way to Redis. Constructing one neither blocks nor fails while Redis is down.
+ * The connection to Redis. Creating a link does not block, and does not fail while Redis is down.
  *
- * <p>No method blocks, unless a call allows it. Every future completes, about a command timeout after Redis falls silent
- * at the latest, and may do so on an I/O thread. A command that may have run is never sent again, and calls are not ordered
- * against each other. Cluster redirects and {@code NOSCRIPT} are dealt with here. {@link Errors} reads a failure.
+ * <p>No method blocks, unless a call allows it. Every future completes, possibly on an I/O thread. If Redis stops
+ * answering, that takes about one command timeout. A command that may have run is never sent again. Calls may run in
+ * any order. The link handles Cluster redirects and {@code NOSCRIPT}. Use {@link Errors} to interpret a failure.
  */
 public interface Link extends AutoCloseable {
 
     /**
-     * Sends a call to the primary of its first key. Every call answers with a flat list of Long and byte[]. A call whose
-     * future is done before it has been sent, as by cancelling, is dropped.
+     * Sends a call to the primary of its first key. Every call answers with a flat list of Long and byte[]. A call
+     * whose future is done before it has been sent, as by cancelling, is dropped.
      */
     CompletableFuture<List<Object>> send(Call call);
 
@@ -35,7 +35,7 @@ public interface Link extends AutoCloseable {
      */
     void subscribe(byte[] channel, Consumer<byte[]> onMessage, Runnable onSubscribed);
 
-    /** Whether the subscription is established now. While it is not, messages go unheard. */
+    /** Whether the subscription is established now. While it is not, messages are missed. */
     boolean isSubscribed();
 
     /** Tells the link that {@code PUBLISH} failed inside a script. It warns once. */

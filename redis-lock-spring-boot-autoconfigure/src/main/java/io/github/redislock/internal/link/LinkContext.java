@@ -12,8 +12,8 @@ import org.springframework.util.function.SingletonSupplier;
  * What the parts of an open link share.
  *
  * @param timeout the command timeout, in nanoseconds
- * @param firstContact when the link first heard from any server; asking is what sets it
- * @param pools all that have a socket to watch or to close
+ * @param firstContact when the link first heard from any server; the first call to the supplier sets it
+ * @param pools all pools that have a socket to watch or to close
  */
 record LinkContext(
         Driver driver,

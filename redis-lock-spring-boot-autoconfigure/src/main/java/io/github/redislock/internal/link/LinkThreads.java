@@ -12,7 +12,7 @@ import java.util.concurrent.TimeUnit;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 
-/** A timer that never blocks, and workers for all that does. Their users bound the number of workers. */
+/** A timer that never blocks, and workers for tasks that block. Their users limit the number of workers. */
 final class LinkThreads implements Executor {
 
     private static final Log log = LogFactory.getLog(LinkThreads.class);

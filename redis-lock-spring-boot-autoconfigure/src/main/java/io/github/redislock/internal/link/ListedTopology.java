@@ -58,7 +58,10 @@ final class ListedTopology implements Topology {
         });
     }
 
-    /** If two call themselves primary, all instances must agree: on the one that has replicas, or else on the first. */
+    /**
+     * Chooses the primary. If two servers say that they are primary, all instances must choose the same one: the one
+     * that has replicas, or else the first.
+     */
     private void choose(List<Optional<Claim>> claims) {
         primary = claims.stream()
                 .flatMap(Optional::stream)

@@ -15,7 +15,7 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.springframework.data.redis.RedisConnectionFailureException;
 
-/** One primary: which way each call takes to it, what its replies mean, and what {@code INFO} tells of it. */
+/** One primary. It chooses how each call is sent, interprets the replies, and reads {@code INFO}. */
 final class Primary implements SocketPool.Owner {
 
     private static final long HEARTBEAT = TimeUnit.SECONDS.toNanos(1);
@@ -201,7 +201,10 @@ final class Primary implements SocketPool.Owner {
         reconnects.incrementAndGet();
     }
 
-    /** The pings tell a server that refuses {@code INFO}, in whatever words, from one that can do nothing just now. */
+    /**
+     * The pings distinguish a server that refuses {@code INFO}, with any message, from one that cannot run any command
+     * now.
+     */
     private static Command[] askForInfo(boolean full) {
         Command info = full ? Command.of("INFO") : Command.of("INFO", "replication");
         return new Command[] {new Command("PING"), info, new Command("PING")};

@@ -11,8 +11,8 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.data.redis.connection.RedisConnectionFactory;
 
 /**
- * The link to the Redis of a connection factory. It has no socket and no thread until it is started or given a call, and
- * none after it is stopped. Each time that it opens, it reads the factory's settings again.
+ * The link to the Redis of a connection factory. It has no socket and no thread until it is started or given a call,
+ * and none after it is stopped. Each time that it opens, it reads the factory's settings again.
  */
 public final class RedisLink implements Link {
 

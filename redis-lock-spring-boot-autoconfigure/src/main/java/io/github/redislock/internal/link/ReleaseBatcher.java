@@ -10,8 +10,8 @@ import java.util.Objects;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /**
- * Merges the calls of one batch into one script, where they allow it. Starting a script costs Redis more than the commands
- * in it. A call that arrives alone is not held back.
+ * Merges the calls of one batch into one script, where they allow it. Starting a script costs Redis more than the
+ * commands in it. A call that arrives alone is not held back.
  */
 final class ReleaseBatcher {
 
@@ -32,7 +32,7 @@ final class ReleaseBatcher {
         allowed = allow;
     }
 
-    /** Whether there is no other call about that this new one could be merged with. */
+    /** Whether no other call is under way that this new one could be merged with. */
     boolean goesAlone(Request request) {
         if (!mayMerge(request)) {
             return true;
@@ -76,7 +76,7 @@ final class ReleaseBatcher {
         Request merged = new Request(new Call(requireNonNull(parts.get(0).call.bulk()), keys, args).urgent());
         Futures.when(merged.reply, (answers, failure) -> {
             if (failure instanceof ErrorReply) {
-                // Whatever its words. The next full INFO allows another try.
+                // Stop merging, whatever the error message is. The next full INFO allows another try.
                 allowed = false;
             }
             for (int i = 0; i < args.length; i++) {

@@ -5,11 +5,11 @@ import java.util.function.LongPredicate;
 import java.util.function.Supplier;
 
 /**
- * Whether one primary has replicas, as far as locks must assume.
+ * Whether locks must assume that one primary has replicas.
  *
- * <p>A failover begins with the replica leaving a primary that goes on taking writes, which the new primary will never see.
- * So the going of the last replica is doubted for a grace period, and then until the primary has been confirmed. Times are
- * those of {@code System.nanoTime}.
+ * <p>In a failover, the replica first leaves a primary that still accepts writes. The new primary will never see those
+ * writes. So when the last replica leaves, locks still assume a replica for a grace period, and then until the primary
+ * has been confirmed. Times come from {@code System.nanoTime}.
  */
 final class Replicas {
 
@@ -24,10 +24,10 @@ final class Replicas {
     private String runId = "";
 
     /**
-     * Begins with nothing known.
+     * Creates an instance that knows nothing yet.
      *
-     * @param firstContact when the link first heard from any server; asking is what sets it
-     * @param confirmedSince whether those who decide failovers have named this primary since a time
+     * @param firstContact when the link first heard from any server; the first call to the supplier sets it
+     * @param confirmedSince whether the servers that decide failovers have named this primary since a given time
      */
     Replicas(Supplier<Long> firstContact, LongPredicate confirmedSince) {
         this.firstContact = firstContact;

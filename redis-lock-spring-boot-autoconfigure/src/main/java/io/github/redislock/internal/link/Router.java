@@ -25,7 +25,10 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.data.redis.connection.RedisConnectionFactory;
 
-/** The link while it is open. It finds the driver, keeps a {@link Primary} for each that the topology names, and routes. */
+/**
+ * The link while it is open. It finds the driver, keeps a {@link Primary} for each primary in the topology, and routes
+ * calls to them.
+ */
 final class Router implements Topology.Owner {
 
     private static final long CHECK_PERIOD = TimeUnit.MILLISECONDS.toNanos(250);

@@ -17,12 +17,15 @@ import org.springframework.data.redis.RedisConnectionFailureException;
  * The primary that the sentinels name. All are asked all the time, as a demoted primary keeps its connections and takes
  * writes for seconds.
  *
- * <p>Each failover raises the epoch, so the highest that was ever heard wins: a sentinel that missed a failover cannot lead
- * back to the old primary.
+ * <p>Each failover raises the epoch, so the highest that was ever heard wins: a sentinel that missed a failover cannot
+ * lead back to the old primary.
  */
 final class SentinelTopology implements Topology {
 
-    /** Sentinels that are set up anew count from zero. They are believed when all agree and ours has failed this long. */
+    /**
+     * Sentinels that are set up again count epochs from zero. They are trusted when they all agree and the known
+     * primary has failed for this long.
+     */
     private static final long FRESH_START = TimeUnit.SECONDS.toNanos(10);
 
     private final Layout.Sentinel group;

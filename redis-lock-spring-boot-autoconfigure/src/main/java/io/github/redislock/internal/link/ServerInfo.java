@@ -18,8 +18,8 @@ record ServerInfo(String text) {
     }
 
     /**
-     * How many replicas are online, or nothing if the text leaves that open. One that is still loading its first copy can
-     * neither acknowledge nor be promoted, so it does not count.
+     * How many replicas are online, or nothing if the text leaves that open. One that is still loading its first copy
+     * can neither acknowledge nor be promoted, so it does not count.
      */
     OptionalInt replicas() {
         List<String> listed = text.lines().filter(REPLICA.asMatchPredicate()).toList();

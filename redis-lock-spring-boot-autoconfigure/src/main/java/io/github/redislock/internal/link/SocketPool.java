@@ -19,11 +19,13 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The sockets to one server for one purpose, and what waits for them.
+ * The sockets to one server for one purpose, and the calls that wait for them.
  *
- * <p>A socket is either <em>shared</em>, and takes more while replies are outstanding, or carries one batch at a time; the
- * pool then opens more as they are needed. Only so much is on a socket at once, so that the rest can still be overtaken
- * or dropped. This object's monitor guards all state, and is never held while a command is sent or a future completes.
+ * <p>A <em>shared</em> socket takes more commands while replies are outstanding. Any other socket carries one batch at
+ * a time, and the pool opens more of those as needed. The number of commands on a socket is limited, so that the
+ * waiting ones can still be overtaken or dropped.
+ *
+ * <p>This object's monitor guards all state. It is never held while a command is sent or a future completes.
  */
 final class SocketPool {
 
@@ -381,7 +383,7 @@ final class SocketPool {
         }
 
         /**
-         * Has the first word on a new socket, and throws if the socket will not do.
+         * Checks a new socket before any call uses it, and throws if the socket is not suitable.
          *
          * @param conversation sends a question, and blocks until it is answered
          */

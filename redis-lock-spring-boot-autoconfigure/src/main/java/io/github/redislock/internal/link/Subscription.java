@@ -24,7 +24,10 @@ final class Subscription {
         return current != null && current.pool.isReady();
     }
 
-    /** Moves if the primary has gone or failed. Not every client can ping a subscription, so also if it has reconnected. */
+    /**
+     * Moves the subscription if its primary is gone or has failed. It also moves if the primary has reconnected,
+     * because not every client can ping a subscription.
+     */
     synchronized void check(LinkContext context, Collection<Primary> primaries) {
         Subscriber former = subscriber;
         Listener wanted = listener;
@@ -78,7 +81,7 @@ final class Subscription {
         public void greet(Consumer<Question> conversation) {
             Command subscribe = new Command("SUBSCRIBE", listener.channel());
             conversation.accept(new Question(subscribe));
-            // An error, in whatever words, is a refusal if the server can do other things.
+            // Any error is a refusal if the server can run other commands.
             if (!Question.succeeded(subscribe)
                     && Question.succeeded(
                             primary.ask(new Command("PING")).join().get(0))) {

@@ -10,7 +10,10 @@ import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 
-/** Asks several servers the same question, so that none is believed merely for answering first. One runs at a time. */
+/**
+ * Asks several servers the same question, so that none is trusted only because it answers first. One survey runs at a
+ * time.
+ */
 final class Survey {
 
     private final LinkContext context;
@@ -23,7 +26,8 @@ final class Survey {
     }
 
     /**
-     * Concludes when all have answered or failed, when the answers are enough, or half a command timeout after the first.
+     * Asks the servers, and then calls {@code conclude}. That happens when all have answered or failed, when the
+     * answers are enough, or half a command timeout after the first answer.
      *
      * @param conclude gets at least one answer, in the order of the servers, and throws if they name no primary
      */

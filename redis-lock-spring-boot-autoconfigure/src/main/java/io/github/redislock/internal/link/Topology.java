@@ -38,8 +38,8 @@ interface Topology {
     Set<Address> primaries();
 
     /**
-     * A key under the prefix that no lock has, as 0xFF occurs in no UTF-8 name. It belongs to this primary unless none can,
-     * as when the prefix has a hash tag.
+     * Returns a key under the prefix that no lock uses, because 0xFF occurs in no UTF-8 name. The key belongs to this
+     * primary, unless that is impossible, as when the prefix has a hash tag.
      */
     default byte[] spareKey(String prefix, Address primary) {
         for (int i = 0; ; i++) {
@@ -54,7 +54,7 @@ interface Topology {
     /** Called four times a second. {@code pressing} if a primary is unknown, or shows signs of a failover. */
     default void check(boolean pressing) {}
 
-    /** A Cluster node has said that the key's slot is at this address for good. */
+    /** A Cluster node has said that the key's slot has moved to this address permanently. */
     default void moved(byte[] key, Address owner) {}
 
     /** Whether those who decide failovers have named this primary since a {@code nanoTime}. Takes no lock. */

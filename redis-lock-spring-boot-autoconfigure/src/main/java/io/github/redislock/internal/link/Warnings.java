@@ -5,7 +5,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 
-/** Says once for each link what a restricted or risky server costs. */
+/** Warns once for each link about the consequences of a restricted or risky server. */
 final class Warnings {
     private static final Log log = LogFactory.getLog(Warnings.class);
 

@@ -10,8 +10,8 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A socket, and the replies that it owes. Replies come in order, so no command needs a timer: it is enough to know for
- * how long the server has been silent while it owed one. The monitor of the socket's pool guards all state.
+ * A socket and its outstanding replies. Replies come in order, so no command needs its own timer. It is enough to know
+ * how long the server has been silent while a reply was outstanding. The monitor of the socket's pool guards all state.
  */
 final class WatchedSocket {
 
@@ -118,7 +118,7 @@ final class WatchedSocket {
         return borrower != null && silence > 0 && borrower.isInterrupted();
     }
 
-    /** Keeps a firewall from dropping the flow, and gives a half-open socket something to fail on. */
+    /** Whether to send a ping. That keeps a firewall from dropping the connection, and reveals a half-open socket. */
     boolean needsHeartbeat() {
         return state == State.READY && isIdle() && (sinceReply >= HEARTBEAT || silence > 0);
     }
@@ -132,7 +132,7 @@ final class WatchedSocket {
     }
 
     enum State {
-        /** Connected, but not yet known to lead to a server that will do. */
+        /** Connected, but the server has not been checked yet. */
         GREETING,
         READY,
         /** Takes nothing more, and closes when it has had its replies. */

@@ -23,8 +23,8 @@ import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The meters under {@code redis.lock}. Those with no group exist from the start, and a group's timers are all registered at
- * its first call. So an alert sees the first failure as a rise from zero.
+ * The meters under {@code redis.lock}. Those with no group exist from the start, and a group's timers are all
+ * registered at its first call. So an alert sees the first failure as a rise from zero.
  */
 public final class LockMeters implements LockObserver {
     private static final Log log = LogFactory.getLog(LockMeters.class);

@@ -9,8 +9,9 @@ import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reports the wait and the hold as two children of the caller's observation. Neither opens a scope, as each may end on
- * another thread. Their names differ from those of {@link LockMeters}, because Boot derives a timer from each.
+ * Reports the wait for a lock and the time it is held as two children of the caller's observation. Neither opens a
+ * scope, because each may end on another thread. Their names differ from those of {@link LockMeters}, because Boot
+ * derives a timer from each.
  */
 record LockObservations(ObservationRegistry registry) implements LockObserver {
 

@@ -56,7 +56,10 @@ public final class RedisLockMetricsAutoConfiguration {
         return Optional.ofNullable(Engine.of(locks)).map(Engine::monitor);
     }
 
-    /** Boot's set-up without a tracer. Observations would only repeat the timers, at several times their cost. */
+    /**
+     * Recognises Boot's set-up without a tracer. There, observations would only repeat the timers, at several times
+     * their cost.
+     */
     private static boolean onlyMeters(List<ObservationHandler<?>> handlers) {
         return !handlers.isEmpty() && handlers.stream().allMatch(MeterObservationHandler.class::isInstance);
     }

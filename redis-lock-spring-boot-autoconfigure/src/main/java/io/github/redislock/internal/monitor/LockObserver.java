@@ -8,7 +8,7 @@ public interface LockObserver {
     /** Called on the caller's thread as it starts to wait. {@code mode} is exclusive, read or semaphore. */
     Call waiting(String name, String mode, String group);
 
-    /** Hears either {@link #failed}, or {@link #acquired} and then {@link #ended}, possibly on different threads. */
+    /** Receives either {@link #failed}, or {@link #acquired} and then {@link #ended}, possibly on different threads. */
     interface Call {
         void failed(Outcome outcome);
 

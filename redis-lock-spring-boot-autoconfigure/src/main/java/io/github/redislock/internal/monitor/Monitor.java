@@ -25,6 +25,8 @@ public interface Monitor {
     /** Up to {@code limit} of the callers that wait now. */
     List<User> waiting(int limit);
 
-    /** A holder or waiter: {@code mode} is exclusive, read or semaphore, and {@code age} how long it has held or waited. */
+    /**
+     * A holder or waiter: {@code mode} is exclusive, read or semaphore, and {@code age} how long it has held or waited.
+     */
     record User(String name, String keyPrefix, String mode, String thread, Duration age) {}
 }

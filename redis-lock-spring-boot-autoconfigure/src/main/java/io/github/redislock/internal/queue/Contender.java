@@ -31,8 +31,8 @@ import org.jspecify.annotations.Nullable;
  * ENDED        Has won, or was given up and undone
  * </pre>
  *
- * <p>It wins only with the full ttl in Redis, and where replicas must acknowledge, only once they have. Whatever falls
- * short of that is followed by another attempt, which finds the lock if it is still this token's.
+ * <p>It wins only with the full ttl in Redis, and where replicas must acknowledge, only once they have. Otherwise it
+ * makes another attempt, which finds the lock if it still belongs to this token.
  *
  * <p>The lock's monitor guards all state. Requests go out through {@link LocalLock#later}, and their answers come back
  * through {@link LocalLock#step}.
@@ -60,7 +60,7 @@ final class Contender extends Chain.Element<Contender> {
     final LocalLock lock;
     final Terms terms;
 
-    /** The waiter that it was made for. Those who inherit it keep its place in Redis. */
+    /** The request that this contender was made for. Later waiters that inherit it keep its place in Redis. */
     final Request maker;
 
     /** When it counts as having joined the queue in Redis. */
@@ -101,12 +101,12 @@ final class Contender extends Chain.Element<Contender> {
         return placeLife > 0;
     }
 
-    /** Whether a request from before this time is still under way. */
+    /** Whether a request that was sent at or before this time is still under way. */
     boolean isOutSince(long time) {
         return state == State.ASKING && sentAt <= time;
     }
 
-    /** Makes the first attempt: a plain {@code SET}, unless that is bound to fail or cannot do the job. */
+    /** Makes the first attempt. That is a plain {@code SET}, unless it is likely to fail or a script is needed. */
     void start(boolean contended, boolean mayBlock) {
         if (contended || maker.seniority() > 0 || !terms.mode().isExclusive() || terms.fenced()) {
             attempt();
@@ -149,7 +149,7 @@ final class Contender extends Chain.Element<Contender> {
         }
     }
 
-    /** The throttle has room for its retry, and must be told when that is over. */
+    /** Called when the throttle has room for the retry. {@code over} must be run when the retry has ended. */
     void admitted(Runnable over) {
         if (state == State.THROTTLED) {
             ask(Occasion.TIMER, over);
@@ -192,7 +192,10 @@ final class Contender extends Chain.Element<Contender> {
         return state == State.ASKING;
     }
 
-    /** Asked before as well as now: a failover may have put a lone primary in the place of the one that answered. */
+    /**
+     * Checks both now and at the time of the request. A failover may since have replaced the primary that answered with
+     * one that has no replicas.
+     */
     private boolean needsAcknowledgement() {
         return askedWithReplicas || locks.store.needsAcknowledgement(lock.key);
     }
@@ -206,8 +209,8 @@ final class Contender extends Chain.Element<Contender> {
             locks.placed.put(token.id(), this);
         }
         placeLife = Math.max(LockStore.PLACE_LIFE, 3 * locks.throttle.shortestPause());
-        // A waiter that dies when it is ready keeps the lock as a dead holder would, minimum hold included. So it is
-        // ready only where that is likely to save a round trip.
+        // A ready waiter is granted the full ttl. If it dies, it blocks others as a dead holder does, minimum hold
+        // included. So it is ready only where that is likely to save a round trip.
         boolean releaseIsNear =
                 occasion == Occasion.PROMPT || (occasion == Occasion.EVENT && locks.handOffsAreFrequent());
         boolean ready = releaseIsNear && placeLife == LockStore.PLACE_LIFE && terms.atLeast() == 0;
@@ -252,7 +255,7 @@ final class Contender extends Chain.Element<Contender> {
     }
 
     private void busy(Answer answer) {
-        // An expiry wakes nobody.
+        // Redis sends no message when a key expires, so try again at that time.
         long expiry = answer.ttlMillis() < 0
                 ? Clock.FOREVER
                 : (Math.min(answer.ttlMillis(), Integer.MAX_VALUE) + 1) * MILLISECOND;
@@ -273,8 +276,8 @@ final class Contender extends Chain.Element<Contender> {
             pause(Clock.FOREVER);
             waiters.refused("Redis refused a command that locks need", failure);
         } else if (failuresInARow == 1 && kind != Failure.OVERLOADED) {
-            // A lone failure is usually a connection that had closed unnoticed. The retry goes through the clock, so
-            // that a caller whose thread an interrupt just freed can withdraw first.
+            // A single failure is usually a connection that had closed unnoticed. The retry goes through the clock, so
+            // that a caller that was just interrupted can withdraw first.
             pause(0);
             waiters.faltered(failure);
         } else {
@@ -285,7 +288,7 @@ final class Contender extends Chain.Element<Contender> {
 
     private void win(@Nullable String value, long deadline, long fence, boolean metOthers) {
         if (lock.blocks(terms.mode())) {
-            // Redis has lost a hold of this instance, whose users do not know yet.
+            // Redis has lost a key that this instance holds, and the users of that key do not know yet.
             pause(Clock.FOREVER);
             return;
         }
@@ -294,7 +297,7 @@ final class Contender extends Chain.Element<Contender> {
         waiters.won(this, new HeldKey(locks.keeper, lock, held, terms, deadline), fence, metOthers);
     }
 
-    /** Tries again after the retry interval, or sooner if that is past the bound or would let the place end. */
+    /** Tries again after the retry interval. It tries sooner if the bound is shorter, or to keep its place. */
     private void pause(long bound) {
         enter(State.PAUSED);
         if (pauses++ == 0) {

@@ -4,7 +4,7 @@ import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What one template takes on before it refuses new calls, which bounds its memory.
+ * The limits above which a template refuses new calls. They bound its memory.
  *
  * @param locks held, or released with no answer from Redis yet
  */

@@ -17,11 +17,11 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Everything that this instance has and wants of one name: its holds, and a {@link WaiterQueue} of waiters.
+ * The state of one name in this instance: its held keys and its {@link WaiterQueue}.
  *
- * <p>Every event is a {@link #step}. It changes state under the monitor, the waiter queue then restores its invariants, and what
- * the step has left for {@link #later} runs outside the monitor: nothing is sent, and no future completed, inside it. An
- * unused lock is retired from the map, and never used again.
+ * <p>Every event is a {@link #step}. A step changes state under the monitor, and the waiter queue then restores its
+ * invariants. What the step has left for {@link #later} runs outside the monitor. So nothing is sent, and no future is
+ * completed, inside the monitor. An unused lock is removed from the map, and never used again.
  */
 final class LocalLock implements HeldKey.Owner {
     private static final String SHUTTING_DOWN = "the lock template is shutting down";
@@ -69,7 +69,10 @@ final class LocalLock implements HeldKey.Owner {
         deferred().later(action);
     }
 
-    /** Sends this after the step. Waiters that the step has failed hear of it only then, with nothing left in Redis. */
+    /**
+     * Sends this after the step. Waiters that the step has failed are told afterwards, so that they leave nothing in
+     * Redis.
+     */
     void undo(Supplier<CompletableFuture<?>> undo) {
         deferred().undo(undo);
     }
@@ -132,7 +135,7 @@ final class LocalLock implements HeldKey.Owner {
             forget(hold);
             contended |= waiters != null;
             boolean quiet = !contended;
-            // A release that blocks would hold up the next waiter's attempt, which is to go right behind it.
+            // A release that blocks would delay the next waiter's attempt, which should follow it at once.
             boolean alone = waiters == null;
             later(() -> Futures.relay(hold.release(used, quiet, mayBlock && alone), held));
             if (wasBlocked && waiters != null && !waiters.isBlocked()) {
@@ -156,13 +159,13 @@ final class LocalLock implements HeldKey.Owner {
         return heldWeight;
     }
 
-    /** Whether a local hold keeps this mode out, so that there is no need to ask Redis. */
+    /** Whether a key that this instance holds excludes this mode, so that there is no need to ask Redis. */
     boolean blocks(Mode mode) {
         HeldKey hold = holds.first();
         return hold != null && !mode.fitsBeside(hold.token().mode(), heldWeight);
     }
 
-    /** Whether other instances could join the local holds that block this mode, and so keep it out for longer. */
+    /** Whether other instances could join the local holders that block this mode, and so block it for longer. */
     boolean othersCouldJoinAheadOf(Mode mode) {
         HeldKey hold = holds.first();
         if (hold == null || hold.token().mode().isExclusive()) {

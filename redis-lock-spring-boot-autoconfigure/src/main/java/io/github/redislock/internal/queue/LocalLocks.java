@@ -18,7 +18,7 @@ import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 
-/** The queues of all names that one template has in use. */
+/** The {@link LocalLock} of each name that one template has in use. */
 public final class LocalLocks {
     public static final String NO_ANSWER = "Redis did not answer within the command timeout";
 
@@ -104,7 +104,7 @@ public final class LocalLocks {
         return lock == null ? 0 : lock.waitingUnseen();
     }
 
-    /** While refusing, every wait fails, those that have begun included. */
+    /** While {@code refuse} is true, every wait fails. That includes waits that have already begun. */
     public void refuse(boolean refuse) {
         refusing = refuse;
         if (refuse) {

@@ -12,16 +12,22 @@ import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Takes several names. It tries many at once, but waits only for the lowest that it lacks, and holds none above that
- * meanwhile. As everyone uses one order, nobody waits in a circle.
+ * Takes several names. It tries many at once, but waits only for the lowest name that it lacks. While it waits, it
+ * holds no name above that one. All callers use the same order, so they cannot deadlock.
  *
  * <p>One step follows another, so only {@link #awaited} is shared with a thread that cancels.
  */
 final class LockAllCall {
-    /** How many to try after a wait. It grows with each clean round, so busy names cost no more than a linear amount. */
+    /**
+     * How many names to try at once after a wait. The number grows with each round that finds no busy name, so the cost
+     * of busy names stays linear.
+     */
     private static final int CAUTIOUS_WINDOW = 16;
 
-    /** So few are awaited in turn after a wait: they are likely busy too, and a try would only lengthen the holding. */
+    /**
+     * If no more names than this are left after a wait, they are awaited one by one. They are probably busy too, and
+     * trying them first would only keep the other names locked for longer.
+     */
     private static final int FEW = 2;
 
     private final LocalLocks locks;

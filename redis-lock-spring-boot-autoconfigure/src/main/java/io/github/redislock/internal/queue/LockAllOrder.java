@@ -12,10 +12,12 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 
 /**
- * Where a call for several names waits, holding none, while an earlier call of this instance still lacks its own names and
- * shares one with it. Every call that waits with some names in hand holds up others, and many such calls form convoys.
+ * Orders the {@code lockAll} calls of this instance. A call waits here, holding nothing, while an earlier call that
+ * shares a name with it is still taking its locks. A call that waits while it holds some names delays others, and many
+ * such calls form convoys.
  *
- * <p>Only speed depends on it, so the stay is short: the earlier call may be stuck on a name that this one does not need.
+ * <p>Only speed depends on this order, so the wait here is short. The earlier call may be stuck on a name that this
+ * call does not need.
  */
 final class LockAllOrder {
     private static final long LONGEST_STAY = TimeUnit.MILLISECONDS.toNanos(100);
@@ -59,14 +61,14 @@ final class LockAllOrder {
         });
         locks.clock.orElse(turn, request.start() + stay, true);
         Futures.when(call, (outcome, cancellation) -> sendOn.run());
-        // Through the clock, as a long row of calls that each fail at once would overflow the stack.
+        // Go through the clock. A long chain of calls that each fail at once would otherwise overflow the stack.
         Futures.when(Futures.all(earlier), (done, cancellation) -> locks.clock.orElse(turn, 0, true));
         if (locks.isRefusing()) {
             sendOn.run();
         }
     }
 
-    /** Sends everyone on, for a shutdown, after which the clock no longer would. */
+    /** Lets all waiting calls continue. This is for a shutdown, after which the clock would not wake them. */
     void clear() {
         staying.forEach(Runnable::run);
     }

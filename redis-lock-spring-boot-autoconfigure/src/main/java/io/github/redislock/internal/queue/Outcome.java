@@ -5,7 +5,10 @@ import io.github.redislock.internal.store.LockKey;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** How a wait ended. Failures are values, as a busy lock is routine and exceptions belong on the caller's thread. */
+/**
+ * How a wait ended. Failures are values, because a busy lock is routine and exceptions should be created on the
+ * caller's thread.
+ */
 public sealed interface Outcome {
 
     record Granted(List<KeyLease> keyLeases) implements Outcome {}

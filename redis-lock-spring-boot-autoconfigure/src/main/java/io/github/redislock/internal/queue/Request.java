@@ -3,7 +3,7 @@ package io.github.redislock.internal.queue;
 import io.github.redislock.internal.lease.Terms;
 
 /**
- * One call's wish for a lock.
+ * One call's request for a lock.
  *
  * @param waitEnd when to stop waiting for a holder
  * @param deadline when to stop waiting for Redis

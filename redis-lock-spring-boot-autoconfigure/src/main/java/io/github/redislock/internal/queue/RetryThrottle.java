@@ -13,8 +13,8 @@ import java.util.concurrent.atomic.LongAdder;
 
 /**
  * Keeps the retries of very many waiters from crowding out everything else. Retries for busy locks slow down as their
- * number grows. Retries after a failure go a few at a time, so that a Redis that is slow or has just come back serves new
- * calls at once.
+ * number grows. Retries after a failure go a few at a time, so that a Redis that is slow or has just come back serves
+ * new calls at once.
  */
 final class RetryThrottle {
     /** That is 10,000 retries a second in all. */

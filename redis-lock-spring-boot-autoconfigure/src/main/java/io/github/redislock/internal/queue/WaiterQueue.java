@@ -20,17 +20,20 @@ import org.jspecify.annotations.Nullable;
  * monitor of its {@link LocalLock} guards it. After each step:
  *
  * <ul>
- *   <li>There are contenders while no local hold keeps the head out, and all are on the head's terms. A semaphore has
- *       several, and so have readers that cannot share a hold. Whichever wins serves the head.
+ *   <li>There are contenders while no held key blocks the head, and all are on the head's terms. A semaphore has
+ *       several, and so have readers that cannot share a held key. Whichever wins serves the head.
  *   <li>A head that waits behind local readers or permits has one too. Its place stops others from joining them.
  *   <li>A waiter whose wait is over is <em>overdue</em>, and a request for it is under way. It is called busy only on
- *       evidence: a local hold, or a recent answer to an attempt sent after it arrived. Otherwise it is unavailable.
+ *       evidence: a held key, or a recent answer to an attempt sent after it arrived. Otherwise it is unavailable.
  * </ul>
  */
 final class WaiterQueue {
     private static final int MOST_CONTENDERS = 32;
 
-    /** Keeps every step short: how many waiters it fails or serves, and so how many readers share a hold. */
+    /**
+     * The most waiters that one step fails or serves, which keeps steps short. It also limits how many readers share a
+     * held key.
+     */
     private static final int MOST_IN_A_STEP = 256;
 
     private final LocalLocks locks;
@@ -94,7 +97,9 @@ final class WaiterQueue {
         }
     }
 
-    /** Gives the head a lease on a hold whose turn is not over, with no I/O. Returns false if that is not allowed. */
+    /**
+     * Gives the head a lease on a held key whose turn is not over, with no I/O. Returns false if that is not allowed.
+     */
     boolean pass(HeldKey hold) {
         long now = locks.clock.now();
         boolean allowed = !waiters.isEmpty()
@@ -113,7 +118,7 @@ final class WaiterQueue {
         return !waiters.isEmpty() && lock.blocks(head().terms().mode());
     }
 
-    /** The local holds that kept the head out are gone. An attempt right behind their release saves a round trip. */
+    /** Called when no held key blocks the head any more. An attempt right after the release saves a round trip. */
     void unblocked() {
         if (!contenders.isEmpty()) {
             firstContender().attempt();
@@ -163,7 +168,7 @@ final class WaiterQueue {
         answered();
         lastBusy = answer;
         lastBusySentAt = sentAt;
-        // The permits that are gone may have gone to earlier contenders of this queue.
+        // The permits that are taken may have gone to earlier contenders of this queue.
         failSome(overdue, contendersOutSince(sentAt), sentAt, busyElsewhere());
     }
 
@@ -178,7 +183,7 @@ final class WaiterQueue {
         failSome(overdue, 0, locks.clock.now(), unavailable());
     }
 
-    /** Fails everyone, as waiting is of no use. */
+    /** Fails all waiters, because waiting cannot help. */
     void refused(String reason, @Nullable Throwable failure) {
         faltered(failure);
         failSome(waiters, 0, locks.clock.now(), new Outcome.Unavailable(lock.key, reason, failure));
@@ -217,7 +222,10 @@ final class WaiterQueue {
         }
     }
 
-    /** A {@code lockAll} that has come to the front brings its own place, if that is the better one. */
+    /**
+     * Whether the contender can serve the head. A {@code lockAll} at the head needs a new contender if that gives it an
+     * earlier place in Redis.
+     */
     private boolean suitsHead(Contender contender) {
         Request head = head().request;
         return contender.terms.serves(head.terms()) && (head.seniority() == 0 || contender.arrival <= head.arrival());
@@ -273,7 +281,7 @@ final class WaiterQueue {
         } else if (lastBusy != null
                 && lastBusySentAt > Math.max(request.start(), recently)
                 && !isContenderMadeFor(request)) {
-            // A last attempt for each of a thousand waiters would make the traffic grow with them.
+            // Use the recent answer. A last attempt for each waiter would make the traffic grow with their number.
             fail(waiter, busyElsewhere());
         } else {
             overdue.add(waiter);
@@ -286,7 +294,7 @@ final class WaiterQueue {
     }
 
     private void deadlinePassed(Waiter waiter) {
-        // If Redis is answering, it is the waiters ahead that were in the way.
+        // If Redis is answering, the waiters ahead caused the delay, so the lock counts as busy.
         boolean answering = lastFailure == null && lastAnswerAt > waiter.request.deadline() - locks.commandTimeout / 2;
         fail(waiter, answering ? busyElsewhere() : unavailable());
     }
@@ -311,7 +319,10 @@ final class WaiterQueue {
         return new Outcome.Unavailable(lock.key, overloaded ? Limits.OVERLOADED : "Redis failed", lastFailure);
     }
 
-    /** Fails those that had arrived by then, but for the first few. What one step cannot do, later steps do. */
+    /**
+     * Fails the waiters that had arrived by {@code arrivedBy}, except the first {@code spared}. If there are too many
+     * for one step, later steps continue.
+     */
     private void failSome(Collection<Waiter> among, int spared, long arrivedBy, Outcome outcome) {
         if (among.isEmpty()) {
             return;

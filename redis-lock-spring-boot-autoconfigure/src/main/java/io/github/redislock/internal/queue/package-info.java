@@ -1,4 +1,4 @@
-/** Waiting for a lock: a queue in memory for each name in use, whose head has a claim in Redis. */
+/** Waiting for a lock. Each name in use has a queue in memory, and a contender asks Redis for its first waiter. */
 @NullMarked
 package io.github.redislock.internal.queue;
 

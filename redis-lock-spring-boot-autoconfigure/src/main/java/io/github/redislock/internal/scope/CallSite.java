@@ -3,8 +3,8 @@ package io.github.redislock.internal.scope;
 import java.util.List;
 
 /**
- * The methods from which a {@code Lock} view was locked. Nothing else tells the work that is still under that lock from a
- * later task on a thread that never unlocked it.
+ * The methods from which a {@code Lock} view was locked. This is the only way to distinguish work that is still under
+ * that lock from a later task on a thread that never unlocked it.
  */
 public final class CallSite {
     /** More than one, as the lock may be taken in a helper method that returns at once. */

@@ -11,8 +11,8 @@ import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Counts who needs a key lease: open scopes, open handles, and transactions that have pinned it. The last to leave releases
- * it. While a scope or a transaction has it, it is in that thread's table, to be taken again.
+ * Counts who needs a key lease: open scopes, open handles, and transactions that have pinned it. The last to leave
+ * releases it. While a scope or a transaction has it, it is in that thread's table, so that the thread can re-enter it.
  */
 public final class CountedLease implements Runnable {
     private static final CompletableFuture<Boolean> KEPT = CompletableFuture.completedFuture(true);
@@ -23,7 +23,7 @@ public final class CountedLease implements Runnable {
     private int pins;
     private @Nullable Map<LockKey, CountedLease> table;
 
-    /** The leases on this holding that have loss callbacks. */
+    /** The scoped leases that use this lease and have loss callbacks. */
     private @Nullable List<ScopedLease> listeners;
 
     CountedLease(KeyLease keyLease, LeaseOwner use, @Nullable Runnable ifUnreachable) {
@@ -32,7 +32,7 @@ public final class CountedLease implements Runnable {
         keyLease.usedBy(this, ifUnreachable);
     }
 
-    /** The exception that reports this holding's loss, or null if it has not been lost. */
+    /** The exception that reports this lease's loss, or null if it has not been lost. */
     public @Nullable LockLostException loss(boolean workCompleted) {
         String reason = keyLease.loss();
         if (reason == null) {
@@ -49,7 +49,7 @@ public final class CountedLease implements Runnable {
         return leave(() -> pins--, false);
     }
 
-    /** Hears of the key lease's loss. */
+    /** Called when the key lease is lost. */
     @Override
     public void run() {
         List<ScopedLease> toTell;
@@ -66,7 +66,10 @@ public final class CountedLease implements Runnable {
         }
     }
 
-    /** Scopes nest. Anything else may have the lock again only while transactions alone are keeping it. */
+    /**
+     * Re-enters this lease, if that is allowed. Inside a scope, only another scope may. Otherwise any owner may, but
+     * only while nothing but transactions keeps the lease.
+     */
     synchronized boolean enter(LeaseOwner use) {
         boolean allowed = scopes > 0 ? use == LeaseOwner.SCOPE : handles == 0 && pins > 0;
         if (allowed) {
@@ -75,7 +78,7 @@ public final class CountedLease implements Runnable {
         return allowed;
     }
 
-    /** For an owner that has a lease on this holding, and sees to it that only one of its uses runs at a time. */
+    /** Adds a use for an owner that already has this lease. The owner must run only one of its uses at a time. */
     synchronized boolean share(LeaseOwner use) {
         boolean kept = scopes + handles + pins > 0;
         if (kept) {

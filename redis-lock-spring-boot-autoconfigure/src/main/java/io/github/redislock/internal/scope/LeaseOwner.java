@@ -1,11 +1,11 @@
 package io.github.redislock.internal.scope;
 
-/** Whom a lease belongs to. */
+/** Who owns a lease. */
 public enum LeaseOwner {
-    /** To a stretch of one thread's code, which that thread re-enters. */
+    /** A block of code on one thread. That thread can re-enter the lock. */
     SCOPE,
-    /** To whoever has the lease object. */
+    /** Whoever has the lease object. */
     HANDLE,
-    /** To async work. The thread that ends it is arbitrary, so that thread's transaction is no concern of it. */
+    /** Async work. Any thread may end it, so it ignores the transaction of that thread. */
     STAGE
 }

@@ -22,7 +22,7 @@ import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 
-/** What one call has: a share in the {@link CountedLease} of each of its names, in sorted order. */
+/** The lease that one call gets. It has a share in the {@link CountedLease} of each of its names, in sorted order. */
 public final class ScopedLease implements Lease, MinimumHold {
     private static final Log log = LogFactory.getLog(ScopedLease.class);
 
@@ -37,7 +37,10 @@ public final class ScopedLease implements Lease, MinimumHold {
     private volatile LeaseOwner use;
     private volatile boolean closed;
 
-    /** Set once the close is complete with no loss. The holdings may live on, but their fate is no longer this lease's. */
+    /**
+     * Set when the close has completed with no loss. The counted leases may live on, but a later loss does not affect
+     * this lease.
+     */
     private volatile boolean clean;
 
     private volatile boolean pinned;
@@ -88,7 +91,7 @@ public final class ScopedLease implements Lease, MinimumHold {
         return index >= 0 && parts[index] == holding;
     }
 
-    /** Adds the holdings that this lease has of the keys, which are sorted. */
+    /** Adds this lease's counted leases for the wanted keys to {@code found}. The keys must be sorted. */
     void collect(List<LockKey> wanted, Map<LockKey, CountedLease> found) {
         List<LockKey> keys = keys();
         for (LockKey key : keys.size() < wanted.size() ? keys : wanted) {
@@ -338,7 +341,7 @@ public final class ScopedLease implements Lease, MinimumHold {
         if (lossCallbacks != null) {
             scopes.listenedTo.remove(this);
         }
-        // While a transaction keeps the lock, its loss is still news to the callbacks.
+        // While a transaction keeps the lock, the callbacks must still be told of a loss.
         if (!pinned && lossCallbacks != null) {
             Arrays.stream(parts).forEach(part -> part.forget(this));
         }
@@ -350,7 +353,8 @@ public final class ScopedLease implements Lease, MinimumHold {
 
     private @Nullable LockLostException loss(boolean workCompleted) {
         for (int i = 0; i < parts.length && !clean; i++) {
-            // The exception will cut short the work of an enclosing scope, which is the work that the lock was for.
+            // Inside an enclosing scope the work is not complete, because the exception will end that scope's work
+            // early.
             LockLostException loss =
                     parts[i].keyLease.loss() == null ? null : parts[i].loss(workCompleted && !parts[i].isInScope());
             if (loss != null) {

@@ -16,20 +16,20 @@ import java.util.concurrent.Executor;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** One template's holdings by thread, and what its leases share. */
+/** One template's counted leases for each thread, and what its scoped leases share. */
 public final class Scopes {
 
     final Clock clock;
     final long commandTimeout;
     private final Supplier<List<? extends Transaction>> transactions;
 
-    /** Leases that someone listens to. They are in use, even if nothing else refers to them. */
+    /** Leases that have a loss callback. They count as in use, even if nothing else refers to them. */
     final Set<ScopedLease> listenedTo = ConcurrentHashMap.newKeySet();
 
     final Executor callbacks;
     final Executor lossCallbacks;
 
-    /** What a thread may take again. Concurrent, as a lease can be closed from any thread. */
+    /** What a thread may re-enter. The map is concurrent, because a lease can be closed from any thread. */
     private final ThreadLocal<Map<LockKey, CountedLease>> holdings = ThreadLocal.withInitial(ConcurrentHashMap::new);
 
     public Scopes(
@@ -66,7 +66,7 @@ public final class Scopes {
                 + " would wait for itself. Take the write lock first; a read lock inside it is allowed.");
     }
 
-    /** Takes again those of the keys that this thread may, with no I/O. The result has null for each other key. */
+    /** Re-enters each key that this thread may re-enter, with no I/O. The result has null for each other key. */
     public @Nullable CountedLease[] reenter(List<LockKey> keys, Mode mode, LeaseOwner use) {
         @Nullable CountedLease[] parts = new CountedLease[keys.size()];
         Map<LockKey, CountedLease> mine = holdings.get();
@@ -85,7 +85,7 @@ public final class Scopes {
         return parts;
     }
 
-    /** As {@link #reenter}, for an owner that is no thread and has these open leases. */
+    /** Like {@link #reenter}, for an owner that is not a thread and has these open leases. */
     public static @Nullable CountedLease[] share(
             List<LockKey> keys, Mode mode, LeaseOwner use, Collection<ScopedLease> leases) {
         @Nullable CountedLease[] parts = new CountedLease[keys.size()];
@@ -130,7 +130,7 @@ public final class Scopes {
         return !holdings.get().isEmpty();
     }
 
-    /** Undoes {@link #reenter} when the other keys could not be had. */
+    /** Undoes {@link #reenter} when the other keys could not be taken. */
     public void retreat(@Nullable CountedLease[] parts, LeaseOwner use) {
         for (CountedLease part : parts) {
             if (part != null) {
@@ -139,7 +139,9 @@ public final class Scopes {
         }
     }
 
-    /** Makes the lease from the parts that were re-entered and, in the gaps between them, the new key leases in order. */
+    /**
+     * Makes the lease from the parts that were re-entered and, in the gaps between them, the new key leases in order.
+     */
     public ScopedLease lease(
             @Nullable CountedLease[] reentered,
             List<KeyLease> keyLeases,

@@ -9,7 +9,10 @@ import java.util.WeakHashMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The leases, of all templates, that the calling thread works under. Idle threads keep no class of ours. */
+/**
+ * The leases that the calling thread works under, from all templates. An idle thread keeps no reference to a class of
+ * this library.
+ */
 public final class ThreadLeases {
     /** Innermost last. */
     private static final ThreadLocal<List<ScopedLease>> SCOPES = ThreadLocal.withInitial(ArrayList::new);
@@ -34,7 +37,9 @@ public final class ThreadLeases {
         }
     }
 
-    /** From now on {@link #exclusiveKeys} knows of handles too. Only the commit guard needs them, so only it pays. */
+    /**
+     * Makes {@link #exclusiveKeys} include handles from now on. This has a cost, and only the commit guard needs it.
+     */
     public static void trackHandles() {
         tracksHandles = true;
     }
@@ -60,7 +65,9 @@ public final class ThreadLeases {
                 .toList();
     }
 
-    /** Throws if one of this thread's scopes has lost its lock. A lost {@code Lock} view does that once at most. */
+    /**
+     * Throws if one of this thread's scopes has lost its lock. For a lost {@code Lock} view, it throws at most once.
+     */
     public static void ensureNoneLost() {
         for (ScopedLease lease : List.copyOf(SCOPES.get())) {
             CallSite lockedAt = lease.lockedAt();
@@ -74,7 +81,7 @@ public final class ThreadLeases {
         }
     }
 
-    /** The innermost scope that has this holding. */
+    /** The innermost scope that has this counted lease. */
     static @Nullable ScopedLease innermostWith(CountedLease holding) {
         List<ScopedLease> scopes = SCOPES.get();
         for (int i = scopes.size() - 1; i >= 0; i--) {
@@ -85,7 +92,9 @@ public final class ThreadLeases {
         return null;
     }
 
-    /** Lets the thread take a lost lock anew, if only {@code Lock} views have it. Their unlock still reports the loss. */
+    /**
+     * Lets the thread take a lost lock again if only {@code Lock} views have it. Their unlock still reports the loss.
+     */
     static void forgetViewsOf(CountedLease lost) {
         for (ScopedLease lease : List.copyOf(SCOPES.get())) {
             if (lease.lockedAt() != null && lease.has(lost)) {

@@ -12,7 +12,8 @@ public interface Transaction {
     void unwatch(ScopedLease lease);
 
     /**
-     * Watches the holding likewise, and calls {@link CountedLease#unpin} at the end. Returns false if it does so already.
+     * Refuses to commit if the counted lease is lost, and calls {@link CountedLease#unpin} at the end. Returns false if
+     * this transaction has already pinned it.
      *
      * @param releaseTimeout how long the end of the transaction may wait for Redis
      */

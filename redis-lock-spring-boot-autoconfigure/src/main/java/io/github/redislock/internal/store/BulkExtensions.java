@@ -11,7 +11,10 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
-/** Extends many holds with one script, on a server that allows it. What that script cannot extend is sent alone. */
+/**
+ * Extends many held keys with one script, on a server that allows it. A key that this script cannot extend is sent
+ * separately.
+ */
 final class BulkExtensions {
     private static final int FEWEST = 8;
     private static final int BATCHES_BETWEEN_TRIES = 1000;

@@ -6,7 +6,7 @@ import io.github.redislock.internal.Text;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
-/** A lock's key in Redis. Two are equal when Redis would take them for one, however they split into prefix and name. */
+/** A lock's key in Redis. Two are equal if they are the same key in Redis, even with different prefixes. */
 public final class LockKey implements Comparable<LockKey> {
     private static final int POLYNOMIAL = 0x1021;
     private static final int[] CRC_TABLE = new int[256];
@@ -48,9 +48,10 @@ public final class LockKey implements Comparable<LockKey> {
     /**
      * The first {@code count} of: the lock, its queue, its places, its shared holders and its fencing key.
      *
-     * <p>A companion is the lock's key, the byte 0xFF, a letter, and two bytes. UTF-8 has no 0xFF, so it is no lock's key. If
-     * the key has a hash tag, the companion has the same. If not, no tag could be added that works for every prefix and
-     * name, so the two bytes are chosen to give the companion the CRC16, and thereby the Cluster slot, of the key.
+     * <p>A companion is the lock's key, the byte 0xFF, a letter, and two bytes. UTF-8 has no 0xFF, so it is no lock's
+     * key. If the key has a hash tag, the companion has the same. If not, no tag could be added that works for every
+     * prefix and name, so the two bytes are chosen to give the companion the CRC16, and thereby the Cluster slot, of
+     * the key.
      */
     byte[][] keys(int count) {
         return keys(count, false);

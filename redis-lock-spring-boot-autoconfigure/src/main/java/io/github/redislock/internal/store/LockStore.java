@@ -9,34 +9,39 @@ import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The atomic steps of the protocol. None blocks unless told that it may, and each future completes, possibly on an I/O
- * thread. A step that failed may have run all the same. Times are in nanoseconds.
+ * The atomic steps of the protocol. A step blocks only if it is told that it may. Each future completes, possibly on an
+ * I/O thread. A step that failed may still have run. Times are in nanoseconds.
  */
 public interface LockStore extends AutoCloseable {
 
-    /** How long a place in the queue usually outlives its last attempt. With the next live waiter's retry, under 2 s. */
+    /**
+     * How long a place in the queue usually lasts after its last attempt. Together with the next live waiter's retry, a
+     * dead waiter costs less than 2 s.
+     */
     long PLACE_LIFE = TimeUnit.MILLISECONDS.toNanos(1500);
 
-    /** Each fencing token from the store is the first of this many, which all belong to the hold that drew it. */
+    /** Each fencing token from the store starts a range of this many. The range belongs to the held key that asked. */
     int FENCE_RANGE = 20;
 
     /**
-     * {@code SET NX}. Replicas acknowledge a success where that is needed.
+     * Sends {@code SET NX}. Replicas acknowledge a success where that is needed.
      *
-     * @param wanted asked on any thread before the step is sent, which it is not if the answer is no
+     * @param wanted called on any thread before the step is sent; if it returns false, the step is not sent
      */
     CompletableFuture<Boolean> set(Token token, long ttl, boolean mayBlock, BooleanSupplier wanted);
 
     /**
-     * Takes the lock, or finds that the token has it and gives it this ttl, or else keeps the place, if one is given.
-     * Where needed, replicas acknowledge every answer. While replication is stalled, a key that makes the lock look busy
-     * may be that of a caller who will never hold it.
+     * Takes the lock. If the token already has it, this sets the ttl. If the lock is busy, this keeps the place, if one
+     * is given.
+     *
+     * <p>Where needed, replicas acknowledge every answer, even "busy". While replication is stalled, the key that makes
+     * the lock look busy may belong to a caller who will never hold it.
      */
     CompletableFuture<Answer> acquire(
             Token token, long ttl, @Nullable Place place, boolean fenced, BooleanSupplier wanted);
 
     /**
-     * Compare-and-extend, acknowledged by replicas where that is needed. It never shortens the hold, so a request that
+     * Compare-and-extend, acknowledged by replicas where that is needed. It never shortens the ttl, so a request that
      * arrives late does no harm.
      */
     CompletableFuture<Standing> extend(Token token, long ttl);
@@ -46,7 +51,7 @@ public interface LockStore extends AutoCloseable {
         return extensions.stream().map(each -> extend(each.token(), each.ttl())).toList();
     }
 
-    /** As {@link #extend}, but the hold may end sooner than before. */
+    /** Like {@link #extend}, but the key may expire sooner than before. */
     CompletableFuture<Standing> shorten(Token token, long ttl);
 
     /**
@@ -84,7 +89,10 @@ public interface LockStore extends AutoCloseable {
     /** What the failure of a step means. */
     Failure classify(Throwable failure);
 
-    /** False if a failed step is known to have changed nothing. What was refused may be the wait for replicas after it. */
+    /**
+     * False if a failed step is known to have changed nothing. A refused step may have run, if Redis refused only the
+     * wait for replicas that follows it.
+     */
     default boolean mayHaveRun(LockKey key, Throwable failure) {
         Failure kind = classify(failure);
         return kind == Failure.OTHER || (kind == Failure.REFUSED && needsAcknowledgement(key));
@@ -136,14 +144,14 @@ public interface LockStore extends AutoCloseable {
 
     record Extension(Token token, long ttl) {}
 
-    /** News for waiters. Each may come late, or not at all. */
+    /** Messages for waiters. Each may come late, or not at all. */
     interface Grants {
         void granted(Grant grant);
 
         /** The waiter with this value should make an attempt now: it is next, or has a short grant to confirm. */
         void prompted(String value);
 
-        /** News may have gone unheard until now. */
+        /** Messages may have been missed until now. */
         void resumed();
     }
 }

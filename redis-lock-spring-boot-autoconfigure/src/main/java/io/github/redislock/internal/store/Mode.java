@@ -39,7 +39,7 @@ public record Mode(int limit, int weight) {
         return limit > 0;
     }
 
-    /** Whether this fits beside one or more holds of mode {@code held}, whose weights add up to {@code taken}. */
+    /** Whether this fits beside one or more holders in mode {@code held}, whose weights add up to {@code taken}. */
     public boolean fitsBeside(Mode held, int taken) {
         return isRead() ? held.isRead() : isSemaphore() && held.isSemaphore() && weight <= limit - taken;
     }

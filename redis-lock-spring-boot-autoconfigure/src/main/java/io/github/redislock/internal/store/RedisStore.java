@@ -137,7 +137,7 @@ public final class RedisStore implements LockStore {
         return yesOrNo(renewal(Scripts.RENEW, key.keys(LOCK_ONLY), bytes(value), millis(ttl)));
     }
 
-    /** For a shared hold on a slot that is migrating. */
+    /** For a shared lock on a slot that is migrating. */
     private CompletableFuture<Standing> extendKeyByKey(Token token, long ttl) {
         byte[][] keys = token.key().keys(WITH_QUEUE);
         return extendSole(token, ttl)
@@ -282,8 +282,8 @@ public final class RedisStore implements LockStore {
     }
 
     /**
-     * Some proxies hash a key only up to a newline, and so put a companion that has one in another slot. No instance can
-     * use that companion there, so all that get this answer agree on its replacement.
+     * Some proxies hash a key only up to a newline, and so put a companion that has one in another slot. No instance
+     * can use that companion there, so all that get this answer agree on its replacement.
      */
     private CompletableFuture<List<Object>> onAllKeys(LockKey key, int count, Function<byte[][], Call> call) {
         byte[][] keys = key.keys(count);

@@ -2,7 +2,7 @@ package io.github.redislock.internal.store;
 
 import java.util.List;
 
-/** What Redis found when a token claimed to hold a lock. The order is that of the scripts' codes. */
+/** What Redis found when it checked whether a token holds a lock. The order matches the scripts' codes. */
 public enum Standing {
     KEY_GONE,
     HELD,

@@ -15,8 +15,8 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * Writes and reads a lock's value: {@code uuid|epoch milliseconds|pid|host|application}. A reader or permit has its kind in
- * place of the time, which Redis could not stamp at a grant: the whole value is its member in a set.
+ * Writes and reads a lock's value: {@code uuid|epoch milliseconds|pid|host|application}. A reader or permit has its
+ * kind in place of the time, which Redis could not stamp at a grant: the whole value is its member in a set.
  */
 public final class Values {
     private static final Pattern OURS = Pattern.compile(
@@ -32,8 +32,8 @@ public final class Values {
     }
 
     public Token newToken(LockKey key, Mode mode) {
-        // UUID.randomUUID() takes a global lock and reads a file, which an event loop must not. The secret keeps
-        // processes apart, and the thread's generator the tokens of one.
+        // UUID.randomUUID() takes a global lock and reads a file, which an event loop must not do. The secret makes
+        // tokens differ between processes. The thread's generator makes them differ within one process.
         ThreadLocalRandom random = ThreadLocalRandom.current();
         UUID id = new UUID(
                 secret.getMostSignificantBits() ^ (random.nextLong() & ~0xF000L),
@@ -46,7 +46,7 @@ public final class Values {
      * Describes a held lock.
      *
      * @param value the key's value
-     * @param holder the value of one holder, which differs from the key's once a hold is shared
+     * @param holder the value of one holder, which differs from the key's once the lock is shared
      * @param ttlMillis negative if the key never expires
      */
     public static LockHolder describe(String value, String holder, long ttlMillis, int holders, int waiting) {

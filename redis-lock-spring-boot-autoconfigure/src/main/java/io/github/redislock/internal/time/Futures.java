@@ -49,9 +49,11 @@ public final class Futures {
     }
 
     /**
-     * Parks until the future is done, the time is up or, if allowed, an interrupt comes; the flag stays set. Returns
-     * whether it is done. {@code CompletableFuture.get} will not do: on a fork-join worker it runs other tasks meanwhile,
-     * and they would find themselves inside this thread's locks.
+     * Parks until the future is done, the time is up or, if allowed, the thread is interrupted. The interrupt flag
+     * stays set. Returns whether the future is done.
+     *
+     * <p>{@code CompletableFuture.get} is not suitable. On a fork-join worker it runs other tasks while it waits, and
+     * those tasks would run inside this thread's locks.
      */
     public static boolean await(CompletableFuture<?> future, long nanos, boolean interruptible) {
         if (future.isDone()) {
@@ -79,8 +81,8 @@ public final class Futures {
     }
 
     /**
-     * Whether this thread may wait inside a Redis client. An interrupt would fail the command, and a client that blocks a
-     * fork-join worker runs other tasks on it meanwhile.
+     * Whether this thread may wait inside a Redis client. An interrupt would fail the command, and a client that blocks
+     * a fork-join worker runs other tasks on it meanwhile.
      */
     public static boolean mayBlockInClient() {
         Thread thread = Thread.currentThread();

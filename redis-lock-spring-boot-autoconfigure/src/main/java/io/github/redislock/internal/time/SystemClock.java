@@ -8,8 +8,8 @@ import org.apache.commons.logging.LogFactory;
 /**
  * {@code System.nanoTime} and one thread for all alarms.
  *
- * <p>Nearly every alarm is cancelled microseconds after it was set. A {@code ScheduledThreadPoolExecutor} would wake its
- * thread for each of them; this one is woken only for an alarm that is earlier than it planned to get up.
+ * <p>Nearly every alarm is cancelled microseconds after it was set. A {@code ScheduledThreadPoolExecutor} would wake
+ * its thread for each of them. This thread is woken only for an alarm that is earlier than its planned wake-up time.
  */
 public final class SystemClock implements Clock {
     private static final Log log = LogFactory.getLog(SystemClock.class);

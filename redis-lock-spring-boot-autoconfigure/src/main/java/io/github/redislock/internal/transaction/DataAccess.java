@@ -14,9 +14,9 @@ import org.springframework.transaction.support.TransactionSynchronizationManager
 import org.springframework.util.ClassUtils;
 
 /**
- * Makes the calling thread's database access safe for one lock: no connection is wasted on the wait, and nothing that was
- * read before the lock passes for current under it. It finds that access among the resources that Spring has bound to the
- * thread, so it needs no set-up.
+ * Makes the calling thread's database access safe for one lock. No connection is wasted during the wait. Data that was
+ * read before the lock is not treated as current under it. This class looks at the resources that Spring has bound to
+ * the thread, so it needs no set-up.
  */
 public final class DataAccess {
     private static final boolean JDBC = isPresent("org.springframework.jdbc.datasource.ConnectionHolder");
@@ -52,7 +52,9 @@ public final class DataAccess {
         }
     }
 
-    /** Returns connections that no transaction uses to their pool. Waiters would otherwise leave none for the holder. */
+    /**
+     * Returns connections that no transaction uses to their pool. Waiters would otherwise leave none for the holder.
+     */
     public void releaseIdleConnections() {
         List<Object> resources = boundResources();
         if (HIBERNATE) {

@@ -5,7 +5,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 
-/** The uses that the commit guard cannot cover, and that show only when they happen. Each is warned of once. */
+/** The uses that the commit guard cannot cover, and that can be detected only at run time. Each causes one warning. */
 final class GuardGap {
     static final GuardGap TRY_LOCK = new GuardGap("tryLock took it outside a transaction."
             + " Call tryLock inside the transaction, or use execute, run or acquire");

@@ -22,9 +22,9 @@ import org.springframework.transaction.support.TransactionSynchronizationManager
 /**
  * The locks of one Spring transaction.
  *
- * <p>Spring shows only the innermost transaction of a thread, even while that of another manager is still open around it.
- * So each thread keeps a list of its own. A transaction enters it when it begins, or, if its manager has no listener of
- * ours, when it first meets a lock.
+ * <p>Spring shows only the innermost transaction of a thread, even while that of another manager is still open around
+ * it. So each thread keeps a list of its own. A transaction enters it when it begins, or, if its manager has no
+ * listener of ours, when it first meets a lock.
  */
 public final class SpringTransaction implements Transaction, TransactionSynchronization {
     /** Outermost first. */

@@ -31,7 +31,9 @@ enum LockProblem {
         this.detail = detail;
     }
 
-    /** Finds the problem in a failure or its causes, and logs it. Null if there is none, or the failure has a status. */
+    /**
+     * Finds the problem in a failure or its causes, and logs it. Null if there is none, or the failure has a status.
+     */
     static @Nullable LockProblem report(Throwable failure) {
         Set<Throwable> seen = Collections.newSetFromMap(new IdentityHashMap<>());
         for (Throwable cause = failure;

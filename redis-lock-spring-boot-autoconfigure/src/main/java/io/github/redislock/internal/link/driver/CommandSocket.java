@@ -7,7 +7,9 @@ import org.springframework.data.redis.connection.RedisConnection;
 /** A socket for ordinary commands. */
 public interface CommandSocket extends RedisSocket {
 
-    /** Spring Data's connection on this socket, for one {@code RedisTemplate} call. Closing it leaves the socket open. */
+    /**
+     * Spring Data's connection on this socket, for one {@code RedisTemplate} call. Closing it leaves the socket open.
+     */
     RedisConnection connection();
 
     /** The thread that writes to the socket, if {@link #send} does not block there. */

@@ -13,7 +13,9 @@ public interface Driver extends AutoCloseable {
     /** As {@link #connect}, for a socket that will subscribe. */
     RedisSocket connectSubscriber(Address address, Consumer<byte[]> onMessage) throws Exception;
 
-    /** An {@link ErrorReply} if that is what this exception of the client or of Spring Data means, and else the same. */
+    /**
+     * An {@link ErrorReply} if that is what this exception of the client or of Spring Data means, and else the same.
+     */
     Throwable translate(Throwable failure);
 
     /** Whether a socket takes more commands, from any thread, while replies are outstanding. */

@@ -133,7 +133,9 @@ final class JedisDriver implements Driver {
         return (JedisClientConfig) PrivateAccess.clientConfigOfJedis(factory, database, user, password);
     }
 
-    /** The factory of its own socket, so that Jedis cannot open a second one, and another thread can close the first. */
+    /**
+     * The factory of its own socket, so that Jedis cannot open a second one, and another thread can close the first.
+     */
     private final class OwnSocket implements CommandSocket, JedisSocketFactory {
 
         private final Address address;

@@ -64,7 +64,9 @@ final class OwnLettuceClient implements AutoCloseable {
                 .build());
     }
 
-    /** Loads the many classes of a client and of a call, which would otherwise use up a first caller's short deadline. */
+    /**
+     * Loads the many classes of a client and of a call, which would otherwise use up a first caller's short deadline.
+     */
     static void preload() {
         if (!PRELOADED.getAndSet(true)) {
             new OwnLettuceClient(LettuceClientConfiguration.defaultConfiguration(), Duration.ofSeconds(1)).close();
@@ -120,7 +122,8 @@ final class OwnLettuceClient implements AutoCloseable {
     private void prepare(Channel channel) {
         eventLoop = channel.eventLoop();
         if (channel instanceof SocketChannel socket) {
-            // Or the kernel would go on sending an unanswered SET after the close, and so after its undoing.
+            // Otherwise the kernel would keep sending an unanswered SET after the close, and it could arrive after the
+            // release that undoes it.
             socket.config().setSoLinger(0);
         }
         channel.pipeline().addFirst(new FlushConsolidationHandler(COMMANDS_A_FLUSH, true));

@@ -11,12 +11,15 @@ import org.springframework.data.redis.connection.RedisConnectionFactory;
 import org.springframework.data.redis.connection.RedisPassword;
 import org.springframework.util.ReflectionUtils;
 
-/** Every private member of a client that a driver uses, as no public one will do. {@code EngineHints} lists them too. */
+/** Every private member of a client that a driver must use. {@code EngineHints} lists them too. */
 final class PrivateAccess {
 
     private PrivateAccess() {}
 
-    /** No getter shows a static master/replica configuration, and {@code getStandaloneConfiguration()} may be a placeholder. */
+    /**
+     * No getter shows a static master/replica configuration, and {@code getStandaloneConfiguration()} may be a
+     * placeholder.
+     */
     static RedisConfiguration serversOfLettuce(RedisConnectionFactory factory) {
         return (RedisConfiguration) read(factory, "configuration");
     }

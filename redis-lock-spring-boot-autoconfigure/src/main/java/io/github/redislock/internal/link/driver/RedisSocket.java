@@ -6,8 +6,8 @@ import java.util.List;
 public interface RedisSocket {
 
     /**
-     * Writes the commands in order, and completes each of them in order. It may block until the last is complete, and does
-     * not touch the connection after that. A subscriber's socket takes one {@code SUBSCRIBE}, and then only {@code PING}.
+     * Writes the commands in order, and completes them in order. It may block until the last is complete, and does not
+     * use the connection after that. A subscriber's socket takes one {@code SUBSCRIBE}, and then only {@code PING}.
      */
     void send(List<Command> commands);
 

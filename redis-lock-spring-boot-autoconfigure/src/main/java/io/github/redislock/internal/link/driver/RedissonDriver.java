@@ -93,7 +93,10 @@ final class RedissonDriver implements Driver {
     public RedisSocket connectSubscriber(Address address, Consumer<byte[]> onMessage) throws Exception {
         CommandSocket probe = connect(address, Purpose.SUBSCRIPTION);
         return new SpringDataSubscriber(factory, this, onMessage) {
-            /** Redisson's pub/sub connections drop an error reply, so a plain one finds out whether the channel is refused. */
+            /**
+             * Redisson's pub/sub connections drop an error reply, so a plain one finds out whether the channel is
+             * refused.
+             */
             @Override
             void subscribe(Command command) {
                 Command trial = new Command(command.name, command.args);
@@ -177,8 +180,8 @@ final class RedissonDriver implements Driver {
         }
 
         /**
-         * Redisson has no Spring Data connection for one socket, so this one uses its pool, with retries off. The class is
-         * named because it comes in a separate jar for each version of Spring Data.
+         * Redisson has no Spring Data connection for one socket, so this one uses its pool, with retries off. The class
+         * is named because it comes in a separate jar for each version of Spring Data.
          */
         @Override
         public RedisConnection connection() {

@@ -14,8 +14,8 @@ import redis.clients.jedis.providers.ClusterConnectionProvider;
 import redis.clients.jedis.providers.ConnectionProvider;
 
 /**
- * Jedis behind a wrapper or in a subclass, whose settings cannot be read. Borrows a connection from the application's
- * pool for each batch. That goes round Jedis's Cluster client, which sends commands again.
+ * Jedis behind a wrapper or in a subclass, whose settings cannot be read. It borrows a connection from the
+ * application's pool for each batch. That bypasses Jedis's Cluster client, which would send commands again.
  */
 final class WrappedJedisDriver implements Driver {
 

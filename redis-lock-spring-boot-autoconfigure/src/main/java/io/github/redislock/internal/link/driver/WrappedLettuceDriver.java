@@ -23,7 +23,9 @@ import java.util.function.Consumer;
 import org.springframework.data.redis.connection.RedisConnection;
 import org.springframework.data.redis.connection.RedisConnectionFactory;
 
-/** Lettuce behind a wrapper or in a subclass, whose settings cannot be read. Keeps dedicated connections of the factory. */
+/**
+ * Lettuce behind a wrapper or in a subclass, whose settings cannot be read. Keeps dedicated connections of the factory.
+ */
 final class WrappedLettuceDriver implements Driver {
 
     private final RedisConnectionFactory factory;
