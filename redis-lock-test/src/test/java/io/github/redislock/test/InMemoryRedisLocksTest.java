@@ -1,5 +1,8 @@
 package io.github.redislock.test;
 
+import io.github.redislock.LockHolder;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 
@@ -28,6 +31,40 @@ class InMemoryRedisLocksTest {
     @AfterEach
     void close() {
         locks.close();
+    }
+
+    @Test
+    void aLeaseCanBeAskedAndExtendedButNotRevived() {
+        Lease lease = locks.lock("edit").ttl(Duration.ofMinutes(1)).autoRenew(false).acquire();
+        assertThat(lease.remaining()).isPositive().isLessThanOrEqualTo(Duration.ofMinutes(1));
+
+        lease.extend(Duration.ofHours(1));
+        assertThat(lease.remaining()).isGreaterThan(Duration.ofMinutes(50));
+        locks.run("scope", own -> assertThat(locks.currentLease("scope")).containsSame(own));
+
+        locks.lose("edit");
+        assertThatThrownBy(() -> lease.extend(Duration.ofHours(1))).isInstanceOf(LockLostException.class);
+        assertThat(lease.remaining()).isZero();
+    }
+
+    @Test
+    void theBarePairIsRenewedOnlyByItsOwner() {
+        assertThat(locks.renew("draft", "mine", PATIENCE)).isFalse();
+        assertThat(locks.tryLock("draft", "mine", PATIENCE)).isTrue();
+
+        assertThat(locks.renew("draft", "other", Duration.ofHours(1))).isFalse();
+        assertThat(locks.renew("draft", "mine", Duration.ofHours(1))).isTrue();
+        assertThat(locks.holder("draft").flatMap(LockHolder::ttl).orElseThrow()).isGreaterThan(PATIENCE);
+    }
+
+    @Test
+    void severalPermitsAreTakenAllOrNone() {
+        RedisLock pool = locks.semaphore("pool", 3);
+        try (Lease two = pool.weight(2).acquire()) {
+            assertThat(pool.weight(2).tryAcquire()).isEmpty();
+            pool.acquire().close();
+        }
+        pool.weight(3).acquire().close();
     }
 
     @Test
