@@ -1,12 +1,11 @@
 package io.github.redislock.test;
 
-import io.github.redislock.LockHolder;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.github.redislock.Lease;
+import io.github.redislock.LockHolder;
 import io.github.redislock.LockLostException;
 import io.github.redislock.LockUnavailableException;
 import io.github.redislock.RedisLock;
@@ -35,7 +34,8 @@ class InMemoryRedisLocksTest {
 
     @Test
     void aLeaseCanBeAskedAndExtendedButNotRevived() {
-        Lease lease = locks.lock("edit").ttl(Duration.ofMinutes(1)).autoRenew(false).acquire();
+        Lease lease =
+                locks.lock("edit").ttl(Duration.ofMinutes(1)).autoRenew(false).acquire();
         assertThat(lease.remaining()).isPositive().isLessThanOrEqualTo(Duration.ofMinutes(1));
 
         lease.extend(Duration.ofHours(1));

@@ -28,6 +28,10 @@ final class JedisSubscriber implements RedisSocket {
 
             @Override
             public void onSubscribe(byte[] to, int count) {
+                // If close() came just before the subscription began, Jedis has connected anew.
+                if (!open) {
+                    connection.disconnect();
+                }
                 unanswered.remove().complete(count, null);
             }
         };
