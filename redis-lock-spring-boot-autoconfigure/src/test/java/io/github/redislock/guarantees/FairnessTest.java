@@ -175,7 +175,7 @@ class FairnessTest extends OwnServer {
     }
 
     /** A waiter asks every 500 ms at least. One hand-off in much less, just after it asked, was by message. */
-    private static void assertWokenByAMessage(RedisLockTemplate holder, RedisLockTemplate waiter) {
+    private void assertWokenByAMessage(RedisLockTemplate holder, RedisLockTemplate waiter) {
         eventually(() -> {
             Lease held = holder.acquire(NAME);
             long start = System.nanoTime();

@@ -26,6 +26,15 @@ abstract class OwnServer {
     /** What a busy machine may add to a deadline. */
     static final Duration SLACK = ofSeconds(2);
 
+    private static final String COUNT_UNSUBSCRIBED_WAITERS = """
+            local count = 0
+            for _, key in ipairs(redis.call('KEYS', '*')) do
+              for _, place in ipairs(redis.call('TYPE', key).ok == 'hash' and redis.call('HVALS', key) or {}) do
+                if string.match(place, '^%d+ %S+ %d+ 0%d%d1') then count = count + 1 end
+              end
+            end
+            return count""";
+
     final Resources resources = new Resources();
     final RedisServer redis = resources.add(RedisServer.start());
     final Proxy link = resources.add(Proxy.to(redis.port()));
@@ -90,9 +99,12 @@ abstract class OwnServer {
         eventually(() -> assertThat((List<?>) redis.command("KEYS", "*")).isEmpty());
     }
 
-    static void awaitQueued(RedisLockTemplate observer, int waiters) {
+    /** Also waits until they can be woken. Redis hands nothing to a new instance that has not subscribed yet. */
+    final void awaitQueued(RedisLockTemplate observer, int waiters) {
         eventually(
                 () -> assertThat(observer.holder(NAME).orElseThrow().waiting()).isEqualTo(waiters));
+        eventually(() -> assertThat(redis.command("EVAL", COUNT_UNSUBSCRIBED_WAITERS, "0"))
+                .isEqualTo(0L));
     }
 
     /** How often the server has run these commands, in scripts too. */
