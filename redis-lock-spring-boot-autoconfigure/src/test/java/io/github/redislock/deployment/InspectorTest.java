@@ -91,6 +91,19 @@ class InspectorTest extends Deployment {
     }
 
     @Test
+    void findsAStalledReplicaThoughAnotherCheckHasJustWritten() {
+        RedisServer replica = managed(RedisServer.startReplicaOf(redis.port()));
+        eventually(() -> assertThat(redis.info("slave0")).contains("state=online"));
+        Inspector inspector = inspector(connected(managed(Client.LETTUCE.to(redis.port()))));
+        redis.command("EVAL", "redis.call('SET', 'lock:\\255probe0', '')", "0");
+        assertThat(inspector.problem()).isEmpty();
+
+        replica.command("CLIENT", "PAUSE", "60000", "WRITE");
+
+        assertThat(inspector.problem().orElseThrow()).contains("replicas");
+    }
+
+    @Test
     void namesWhatKeepsLocksFromWorking() {
         Impostor front = managed(new Impostor(redis.port()));
         Inspector plain = inspector(connected(managed(Client.LETTUCE.to(front.port()))));

@@ -27,6 +27,7 @@ final class Scripts {
     static final Script INSPECT = load("inspect");
     static final Script REVOKE = load("revoke");
     static final Script SCAN = load("scan");
+    static final Script PROBE = load("probe");
 
     private Scripts() {}
 

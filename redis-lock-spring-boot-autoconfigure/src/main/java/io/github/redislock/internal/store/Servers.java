@@ -1,7 +1,6 @@
 package io.github.redislock.internal.store;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.time.Duration.ofMillis;
 import static java.util.Objects.requireNonNull;
 
 import io.github.redislock.internal.link.Call;
@@ -30,10 +29,7 @@ public final class Servers {
     public CompletableFuture<Void> test(String keyPrefix) {
         return spareKeys(keyPrefix)
                 .thenCompose(keys -> Futures.all(keys.stream()
-                        .flatMap(key -> Stream.of(
-                                new Call(Scripts.INSPECT, new byte[][] {key}),
-                                Call.setIfAbsent(key, Encoding.bytes(""), ofMillis(1))
-                                        .acknowledgedIf(reply -> true)))
+                        .map(key -> new Call(Scripts.PROBE, new byte[][] {key}).acknowledgedIf(reply -> true))
                         .map(link::send)
                         .toList()));
     }
