@@ -90,7 +90,9 @@ final class RegistryLock implements Lock {
             return true;
         }
         try {
-            Optional<Lease> taken = redisLock.waitUpTo(wait).tryAcquire();
+            // lock() cannot return false, so it must throw if this thread has the read lock of the same name.
+            RedisLock waiting = redisLock.waitUpTo(wait);
+            Optional<Lease> taken = wait.equals(FOREVER) ? Optional.of(waiting.acquire()) : waiting.tryAcquire();
             taken.ifPresent(lease -> held.put(owner(), new Entries(lease, 1)));
             return taken.isPresent();
         } catch (LockInterruptedException e) {

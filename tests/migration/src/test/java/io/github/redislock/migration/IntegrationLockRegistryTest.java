@@ -141,6 +141,17 @@ class IntegrationLockRegistryTest {
     }
 
     @Test
+    void lockInsideTheReadLockThrowsAndDoesNotReturnUnlocked() {
+        Lock lock = new IntegrationLockRegistry(first).obtain("upgraded");
+
+        first.readLock("upgraded").unmapped().holdAtMost(ofSeconds(60)).run(lease -> {
+            assertThatIllegalStateException().isThrownBy(lock::lock).withMessageContaining("read lock");
+            assertThatIllegalStateException().isThrownBy(lock::lockInterruptibly);
+            assertThat(lock.tryLock()).isFalse();
+        });
+    }
+
+    @Test
     void itExcludesSpringIntegrationsOwnRegistry() {
         RedisLockRegistry old = new RedisLockRegistry(DEPLOYMENT.factory, "orders");
         List<Lock> both = List.of(new IntegrationLockRegistry(first, "orders:").obtain("7"), old.obtain("7"));
