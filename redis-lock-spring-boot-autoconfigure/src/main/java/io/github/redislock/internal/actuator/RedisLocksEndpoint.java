@@ -29,8 +29,8 @@ import org.springframework.boot.actuate.endpoint.web.WebEndpointResponse;
 import org.springframework.boot.actuate.endpoint.web.annotation.WebEndpoint;
 
 /**
- * Shows who holds a lock, and revokes it. Replies are maps of plain values, which every JSON library that Boot may use
- * writes alike.
+ * Shows who holds a lock, and revokes it. Replies are maps of plain values, so they look the same with every JSON
+ * library that Boot supports.
  */
 @WebEndpoint(id = "redislocks")
 public final class RedisLocksEndpoint {
@@ -48,8 +48,8 @@ public final class RedisLocksEndpoint {
     }
 
     /**
-     * This instance's leases and waiters; or the locks of all instances; or the holder of a name that a path cannot
-     * carry, such as "a//b" or "..", or that has a key prefix of its own.
+     * Returns this instance's leases and waiters. With {@code scope=all}, it returns the locks of all instances. With
+     * {@code name}, it returns that lock's holder, also for a name that cannot be part of a path, such as "a//b".
      */
     @ReadOperation
     @SuppressWarnings("deprecation") // Boot 3.5 does not take JSpecify's annotation to mean "optional".
@@ -76,9 +76,11 @@ public final class RedisLocksEndpoint {
     }
 
     @ReadOperation
+    @SuppressWarnings("deprecation")
     public WebEndpointResponse<Map<String, Object>> holder(
+            @org.springframework.lang.Nullable String keyPrefix,
             @Selector(match = Selector.Match.ALL_REMAINING) String... path) {
-        return path.length == 0 ? locks(null, null, null, null) : lookUp(null, String.join("/", path));
+        return path.length == 0 ? locks(null, null, null, null) : lookUp(keyPrefix, String.join("/", path));
     }
 
     private WebEndpointResponse<Map<String, Object>> lookUp(@Nullable String keyPrefix, String name) {

@@ -180,6 +180,17 @@ class ActuatorTest {
     }
 
     @Test
+    void aKeyPrefixAlsoAppliesToANameInThePath() throws Exception {
+        try (Lease lease = locks.lock("in-path").keyPrefix("billing:").acquire()) {
+            assertThat(json("/" + lease.name() + "?keyPrefix=billing:")
+                            .get("held")
+                            .asBoolean())
+                    .isTrue();
+            assertThat(json("/" + lease.name()).get("held").asBoolean()).isFalse();
+        }
+    }
+
+    @Test
     void anotherKeyPrefixOpensNoWayToTheApplicationsData() throws Exception {
         REDIS.command("SET", "session:7", "secret");
 
