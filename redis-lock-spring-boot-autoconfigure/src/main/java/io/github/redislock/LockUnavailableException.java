@@ -2,7 +2,7 @@ package io.github.redislock;
 
 import org.jspecify.annotations.Nullable;
 
-/** Redis failed or refused a command, or the template is shutting down. The lock may be free or held. */
+/** Redis failed or refused a command, or the template is overloaded or shutting down. The lock may be free or held. */
 public class LockUnavailableException extends RedisLockException {
     private static final long serialVersionUID = 1L;
 

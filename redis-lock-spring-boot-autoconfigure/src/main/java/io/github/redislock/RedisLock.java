@@ -13,13 +13,13 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>A call that takes the lock gets it or fails within its wait time plus one command timeout. A call that fails holds
  * nothing. It throws {@link LockBusyException} if someone else held the lock for the whole wait. It throws
- * {@link LockUnavailableException} if Redis did not answer or the template is shutting down. It throws
+ * {@link LockUnavailableException} if Redis failed, or if the template is overloaded or shutting down. It throws
  * {@link LockInterruptedException} if the thread was interrupted.
  *
- * <p>{@link #execute}, {@link #run}, {@link #tryRun}, {@link #executeStage} and {@link #asJavaLock} are re-entrant. The
- * code that runs under one of them is a <em>scope</em>. Inside a scope, the same thread can take the lock again with no
- * I/O, and the options of the outer scope apply. A lease from {@link #acquire} belongs to whoever has the {@link Lease}
- * object, and is not re-entrant.
+ * <p>{@link #execute}, {@link #run}, {@link #tryRun}, {@link #executeStage} and {@link #asJavaLock} are re-entrant.
+ * While a thread runs under one of them, it can take the lock again with any of them. That needs no I/O, and the
+ * options of the outer call apply. A lease from {@link #acquire} belongs to whoever has the {@link Lease} object, and
+ * is not re-entrant.
  *
  * <p>A thread that has the write lock may also take the read lock. A thread that has the read lock and asks for the
  * write lock gets an {@link IllegalStateException}. The methods that only try report a busy lock instead.
@@ -86,6 +86,8 @@ public interface RedisLock {
      *
      * <p>The lock is always renewed. Only a {@link #holdAtMost} that is set on this lock limits the leader's term; the
      * template's setting does not.
+     *
+     * @throws IllegalStateException for a read lock or a semaphore
      */
     Candidacy elect(LeaderListener listener);
 
@@ -125,7 +127,7 @@ public interface RedisLock {
 
     /**
      * How many times to try. With 5 attempts and a 100 ms retry interval, the call waits up to 400 ms. This replaces
-     * the default wait time. If {@link #waitUpTo} is also set, the shorter wait applies.
+     * the wait time of the settings. If {@link #waitUpTo} is also set, the shorter wait applies.
      */
     RedisLock maxAttempts(int attempts);
 
@@ -164,8 +166,9 @@ public interface RedisLock {
     RedisLock weight(int weight);
 
     /**
-     * Gets the fencing token together with the lock, so that {@link Lease#fencingToken()} needs no I/O. Only an
-     * exclusive lock has a fencing token.
+     * Gets the fencing token together with the lock, so that {@link Lease#fencingToken()} needs no I/O.
+     *
+     * @throws IllegalStateException for a read lock or a semaphore, which have no fencing token
      */
     RedisLock fenced();
 }

@@ -17,9 +17,9 @@ import org.springframework.core.annotation.AliasFor;
  * {@code Flux}, a Kotlin {@code Flow} or a suspending function, each subscription takes the lock and holds it to its
  * end. As with every Spring proxy, a bean's call to its own method is not intercepted.
  *
- * <p>If a declaration cannot work, the application fails to start. Text attributes may contain {@code ${...}}
- * placeholders. Durations need a unit, as in {@code 30s}. An option that is left out follows the {@code redis-lock.*}
- * settings. Some options are arrays only so that they can be left out. Give them one value, as in
+ * <p>If a declaration cannot work, the application fails to start. The name, the key prefix and the durations may
+ * contain {@code ${...}} placeholders. Durations need a unit, as in {@code 30s}. An option that is left out follows the
+ * {@code redis-lock.*} settings. Some options are arrays only so that they can be left out. Give them one value, as in
  * {@code autoRenew = false}.
  */
 @Target({ElementType.METHOD, ElementType.ANNOTATION_TYPE})
@@ -78,9 +78,9 @@ public @interface RedisLocked {
     String fallback() default "";
 
     /**
-     * Whether each tick of this method's {@code @Scheduled} schedule runs on one instance only. The other instances
-     * skip that tick. Runs never overlap. If a run throws, its tick does not count as done, so a retry or another
-     * instance can run it.
+     * Whether each tick of this method's {@code @Scheduled} schedule runs on one instance only. A tick is one time at
+     * which the schedule is due. The other instances skip that tick. Runs never overlap. If a run throws, its tick does
+     * not count as done, so a retry or another instance can run it.
      */
     boolean oncePerTick() default false;
 

@@ -39,7 +39,7 @@ final class DestructionOrder implements ApplicationListener<ContextClosedEvent> 
         }
     }
 
-    /** Destroying such a bean early would take the connection factory with it. */
+    /** Whether the locks depend on this bean. Destroying it early would also destroy the connection factory. */
     private boolean servesLocks(String name, Set<String> seen) {
         Object bean = beans.getSingleton(name);
         return bean instanceof RedisLockOperations

@@ -8,7 +8,8 @@ import org.springframework.boot.sql.init.DatabaseInitializationMode;
 import org.springframework.boot.sql.init.DatabaseInitializationSettings;
 
 /**
- * Runs the commit guard's schema as Boot runs other schemas. A class of its own, as Boot's JDBC support is optional.
+ * Runs the commit guard's schema as Boot runs other schemas. This is a separate class, because Boot's JDBC support is
+ * optional.
  */
 record GuardSchema(RedisLockProperties.InitializeSchema when) implements BiConsumer<DataSource, String> {
 

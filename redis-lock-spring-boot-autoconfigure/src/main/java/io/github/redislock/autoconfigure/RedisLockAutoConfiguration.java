@@ -53,7 +53,7 @@ public final class RedisLockAutoConfiguration {
         try {
             return new RedisLockTemplate(qualified.getIfAvailable(unqualified::getObject), settings);
         } catch (NoUniqueBeanDefinitionException e) {
-            // Not given as the cause, or Boot would report that in place of this.
+            // If it were the cause, Boot would report it instead of this message.
             IllegalStateException failure = new IllegalStateException(
                     "Locks need one Redis, but there are the connection factories " + e.getBeanNamesFound()
                             + ". Annotate exactly one with @RedisLockConnectionFactory, or make it @Primary");

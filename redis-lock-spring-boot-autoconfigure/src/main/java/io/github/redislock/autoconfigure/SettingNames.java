@@ -76,7 +76,7 @@ final class SettingNames {
 
     /**
      * Others use this prefix too: Kubernetes sets REDIS_LOCK_PORT and more for a service named redis-lock. So only a
-     * near miss is refused, such as a blend of the two spellings that Boot reads.
+     * name that is close to a setting is refused, such as a mix of the two spellings that Boot reads.
      */
     private static void checkVariable(String variable) {
         if (!letters(variable).startsWith(letters(PREFIX))) {

@@ -27,7 +27,7 @@ final class TransactionListenerInstaller
     private final ListableBeanFactory beans;
     private final @Nullable CommitGuard guard;
 
-    /** Reads the guard's setting here, because an ahead-of-time build would fix the result of a condition. */
+    /** Reads the guard's setting here, because with AOT processing a condition is evaluated only at build time. */
     TransactionListenerInstaller(ListableBeanFactory beans, Environment environment) {
         this.beans = beans;
         this.guard = Binder.get(environment)
@@ -39,7 +39,7 @@ final class TransactionListenerInstaller
     public Object postProcessAfterInitialization(Object bean, String name) {
         // The manager behind a scoped proxy is processed when its scope creates it.
         if (bean instanceof ConfigurableTransactionManager manager && !(bean instanceof ScopedObject)) {
-            // A copy, as the manager keeps whatever collection it was given, immutable or shared.
+            // Copy the manager's collection, because it may be immutable or shared.
             List<TransactionExecutionListener> listeners = new ArrayList<>(manager.getTransactionExecutionListeners());
             if (listeners.stream().noneMatch(RedisLockTransactionListener.class::isInstance)) {
                 listeners.add(new RedisLockTransactionListener());
@@ -75,7 +75,10 @@ final class TransactionListenerInstaller
         }
     }
 
-    /** Any priority sees a manager before it is proxied, and sees those that other post-processors need. */
+    /**
+     * The value does not matter. {@link PriorityOrdered} lets this processor see a manager before it gets a proxy, even
+     * if another post-processor needs that manager.
+     */
     @Override
     public int getOrder() {
         return LOWEST_PRECEDENCE;

@@ -92,9 +92,9 @@ record LockingCache(Cache cache, RedisLockOperations locks) implements Cache {
     }
 
     /**
-     * Takes all the permits of a semaphore instead of the exclusive lock, because a load protects no update. It must
-     * not refresh entities, use the commit guard or be held until a commit. The name is not mapped, because tenants
-     * that use the same key share the cache entry.
+     * Takes all the permits of a semaphore instead of the exclusive lock, because loading a value changes no data. It
+     * must not refresh entities, use the commit guard or be held until a commit. The name is not mapped, because
+     * tenants that use the same key share the cache entry.
      */
     private RedisLock lockOf(Object key) {
         return locks.semaphore(lockName(key), 2)

@@ -1,4 +1,4 @@
-/** Gives these locks to Spring Integration. Needs {@code spring-integration-core}. */
+/** A lock registry for Spring Integration. Needs {@code spring-integration-core}. */
 @NullMarked
 package io.github.redislock.integration;
 

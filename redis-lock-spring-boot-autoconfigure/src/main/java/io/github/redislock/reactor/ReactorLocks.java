@@ -45,17 +45,18 @@ public final class ReactorLocks {
         }
         return Flux.deferContextual(context -> {
             if (mapped instanceof TransactionalLock own) {
-                TransactionHold transaction = TransactionHold.of(own, context);
+                TransactionLocks transaction = TransactionLocks.of(own, context);
                 if (transaction != null) {
-                    return transaction.use(own, context, lease -> ReactorLocks.<T>untilLost(lease, work));
+                    return transaction.runBranch(own, context, lease -> ReactorLocks.<T>untilLost(lease, work));
                 }
             }
-            Hold hold = new Hold();
-            return hold.take(mapped)
+            SubscriptionLock subscription = new SubscriptionLock();
+            return subscription
+                    .take(mapped)
                     .flatMapMany(lease -> ReactorLocks.<T>untilLost(lease, work)
-                            .onErrorResume(hold::fail)
-                            .concatWith(hold.release()))
-                    .doFinally(signal -> hold.abandon());
+                            .onErrorResume(subscription::fail)
+                            .concatWith(subscription.release()))
+                    .doFinally(signal -> subscription.abandon());
         });
     }
 

@@ -18,8 +18,8 @@ import net.javacrumbs.shedlock.core.LockConfiguration;
 import net.javacrumbs.shedlock.core.SimpleLock;
 
 /**
- * A lease as ShedLock sees it. It is taken with {@link RedisLock#executeAsync}, which does not join the caller's
- * transaction.
+ * Adapts a lease to ShedLock's lock interface. It is taken with {@link RedisLock#executeAsync}, which does not join the
+ * caller's transaction.
  */
 final class JobLock extends AbstractSimpleLock {
     private static final Duration MILLISECOND = Duration.ofMillis(1);

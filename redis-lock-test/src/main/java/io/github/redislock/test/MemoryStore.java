@@ -184,7 +184,7 @@ final class MemoryStore implements LockStore {
 
     private synchronized <T> CompletableFuture<T> step(Supplier<T> step) {
         return unavailable
-                ? CompletableFuture.failedFuture(new IllegalStateException("The test plays an outage"))
+                ? CompletableFuture.failedFuture(new IllegalStateException("The test simulates an outage"))
                 : CompletableFuture.completedFuture(step.get());
     }
 

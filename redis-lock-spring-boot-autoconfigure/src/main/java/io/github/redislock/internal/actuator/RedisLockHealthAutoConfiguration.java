@@ -22,7 +22,7 @@ public final class RedisLockHealthAutoConfiguration {
 
     RedisLockHealthAutoConfiguration() {}
 
-    /** Static and lazy, as Spring creates a factory bean early to learn its type. */
+    /** Static and lazy, because Spring creates a factory bean early to learn its type. */
     @Bean
     @ConditionalOnMissingBean(name = "redisLockHealthIndicator")
     static FactoryBean<?> redisLockHealthIndicator(ObjectProvider<RedisLockTemplate> locks) {
@@ -32,7 +32,7 @@ public final class RedisLockHealthAutoConfiguration {
                 locks::getObject);
     }
 
-    /** As Boot's {@code @ConditionalOnEnabledHealthIndicator}, which has moved too. */
+    /** Replaces Boot's {@code @ConditionalOnEnabledHealthIndicator}, whose package differs between Boot 3.5 and 4. */
     static final class Enabled implements Condition {
 
         @Override

@@ -1,4 +1,4 @@
-/** The {@code redislocks} endpoint, for applications that have Actuator. */
+/** The {@code redislocks} endpoint and the health indicator, for applications that have Actuator. */
 @NullMarked
 package io.github.redislock.internal.actuator;
 

@@ -10,7 +10,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.springframework.aop.ProxyMethodInvocation;
 
-/** One try of a call: the locks that it takes, one inside the other, and what follows from how it ends. */
+/** One try of a call. It knows the nested locks to take, and applies the {@link Outcomes} when the try ends. */
 final class Attempt {
     /** Retry advice clones the invocation for each try, and the clones share their attributes. */
     private static final String FAILED_CALL = Attempt.class.getName() + ".failedCall";
@@ -32,7 +32,7 @@ final class Attempt {
         return locks.get(depth);
     }
 
-    /** Says that the lock at this depth is held. True if it was the last one, so that the body runs now. */
+    /** Records that the lock at this depth is held. Returns true for the last lock, after which the method runs. */
     boolean took(int depth) {
         began = depth == locks.size() - 1;
         return began;
@@ -59,8 +59,8 @@ final class Attempt {
     }
 
     /**
-     * Whether this failure is answered with {@link #substitute}. It is not if the busy lock was taken inside the
-     * method. A retry is not skipped either, because that would hide the failure before it.
+     * Whether the caller gets {@link #substitute} instead of this failure. That is not done for a busy lock inside the
+     * method. It is not done for a retry either, because that would hide the earlier failure.
      */
     @SuppressWarnings("ReferenceEquality")
     boolean isSkippedBy(Throwable failure) {

@@ -13,8 +13,8 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.scheduling.support.CronExpression;
 
 /**
- * Numbers a tick by the second for which it was planned. A clock that is wrong changes when an instance fires, but not
- * the number of the tick that it fires for.
+ * A tick's number is the second for which it is scheduled. A clock that is wrong changes when an instance fires, but
+ * not the number of the tick that it fires for.
  */
 record CronTicks(List<Cron> crons, Supplier<Clock> clock) implements Ticks {
     private static final long FARTHEST_BACK = Duration.ofDays(40 * 365).toSeconds();
@@ -36,7 +36,7 @@ record CronTicks(List<Cron> crons, Supplier<Clock> clock) implements Ticks {
         return Optional.of(new Tick(tick, Duration.ofSeconds(Math.max(next - tick, tick - latest(tick - 1)))));
     }
 
-    /** The last tick up to this second. An expression only looks forward, so this searches for the second before it. */
+    /** The last tick up to this second. A cron expression can only find the next tick, so this is a binary search. */
     private long latest(long second) {
         long back = 1;
         while (after(second - back) > second) {

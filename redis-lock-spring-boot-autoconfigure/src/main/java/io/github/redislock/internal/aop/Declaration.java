@@ -21,8 +21,8 @@ import org.springframework.util.ReflectionUtils;
 /**
  * A place where {@code @RedisLocked} is written, as a bean class sees it.
  *
- * @param annotated the method that bears the annotation, perhaps in an interface or a superclass
- * @param implementation the method that a call ends in
+ * @param annotated the method that has the annotation, perhaps in an interface or a superclass
+ * @param implementation the method that a call runs
  */
 record Declaration(Class<?> beanClass, Method annotated, Method implementation) {
     private static final Set<String> MAPPINGS = Set.of(

@@ -14,7 +14,7 @@ import org.springframework.core.ResolvableType;
 import org.springframework.util.ClassUtils;
 import org.springframework.util.ReflectionUtils;
 
-/** The method that is called in place of one whose lock is busy. */
+/** The method that is called instead of one whose lock is busy. */
 final class Fallback {
     private final Method method;
     private final Class<?> beanClass;

@@ -7,10 +7,10 @@ import java.util.function.Supplier;
 import org.springframework.util.function.SingletonSupplier;
 
 /**
- * Cuts time into slots of one period. Each instance fires at its own point in the slot, and the first one runs.
+ * Divides time into slots of one period. Each instance fires at its own point in the slot, and the first one runs.
  *
- * <p>An instance counts its slots from its first call. If it read the clock each time, one that fires near the edge of
- * a slot would land on either side of it, and so miss some slots.
+ * <p>An instance counts its slots from its first call. If it read the clock each time, an instance that fires near the
+ * border of two slots would sometimes be in one and sometimes in the other. It would then miss some slots.
  */
 final class FixedRateTicks implements Ticks {
     private final Duration period;

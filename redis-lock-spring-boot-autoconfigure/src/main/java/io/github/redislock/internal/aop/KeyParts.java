@@ -30,7 +30,8 @@ final class KeyParts {
     }
 
     /**
-     * The elements of a collection or array, or else the value alone. Other iterables, such as a path, are one thing.
+     * The elements of a collection or array, or else the value alone. Other iterables, such as a path, count as one
+     * value.
      */
     static Collection<?> elements(@Nullable Object value) {
         if (value instanceof Collection<?> collection) {

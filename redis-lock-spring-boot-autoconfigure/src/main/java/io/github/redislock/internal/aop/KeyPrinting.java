@@ -16,7 +16,8 @@ import org.springframework.expression.spel.support.StandardTypeConverter;
 
 /**
  * Applies {@link StableText} wherever a key's expression turns a value into text: with {@code +}, {@code toString},
- * {@code String.format} and the like. The finished text cannot be judged, because it may contain a user's own words.
+ * {@code String.format} and the like. Checking only the finished name would not work, because a user's input may look
+ * like the text of an object.
  */
 final class KeyPrinting implements TypeConverter, MethodResolver {
     private static final Set<String> PRINTING_METHODS =
@@ -30,7 +31,7 @@ final class KeyPrinting implements TypeConverter, MethodResolver {
         this.label = label;
     }
 
-    /** Accepts every conversion to text. Otherwise {@code +} would call {@code String.valueOf} unseen. */
+    /** Accepts every conversion to text. Otherwise {@code +} would call {@code String.valueOf} without this check. */
     @Override
     public boolean canConvert(@Nullable TypeDescriptor source, TypeDescriptor target) {
         return target.getType() == String.class || converter.canConvert(source, target);

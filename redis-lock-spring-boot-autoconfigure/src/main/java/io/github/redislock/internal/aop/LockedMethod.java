@@ -56,8 +56,8 @@ record LockedMethod(
     }
 
     /**
-     * The arguments are read now. The tick is read at each attempt, because a scheduler subscribes to one publisher
-     * again.
+     * The arguments are read now. The tick is read at each attempt, because the scheduler subscribes to the same
+     * publisher for every tick.
      */
     private @Nullable Supplier<List<RedisLock>> locksFor(RedisLockOperations locks, @Nullable Object[] arguments) {
         try {

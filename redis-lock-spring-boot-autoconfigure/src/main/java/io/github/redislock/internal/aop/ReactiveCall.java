@@ -15,10 +15,11 @@ import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
 /**
- * A method whose work begins at subscription. The body itself is called only then, under the lock, as it may do part of
- * the work while it builds its publisher.
+ * A method whose work begins at subscription. The body itself is called only then, under the lock, because it may do
+ * part of the work while it builds its publisher.
  *
- * @param unfinished checks a single value; null for a stream, whose inner streams are fed while the lock is held
+ * @param unfinished checks a single value. Null for a stream, because its inner streams get their elements while the
+ *     lock is held.
  */
 record ReactiveCall(
         Function<Object, Publisher<?>> toPublisher,

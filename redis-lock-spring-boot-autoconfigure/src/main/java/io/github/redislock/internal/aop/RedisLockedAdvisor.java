@@ -31,8 +31,8 @@ import org.springframework.core.Ordered;
 import org.springframework.util.ClassUtils;
 
 /**
- * Puts {@code @RedisLocked} methods under their locks. Matching only finds annotations and reads no property, as AOT
- * processing matches at build time.
+ * Puts {@code @RedisLocked} methods under their locks. The pointcut only looks for annotations. It reads no property,
+ * because AOT processing runs it at build time.
  */
 public final class RedisLockedAdvisor implements PointcutAdvisor, Ordered, ApplicationContextAware {
     private final Map<Class<?>, Map<Method, Declaration>> declarations = new ConcurrentHashMap<>();
@@ -48,7 +48,8 @@ public final class RedisLockedAdvisor implements PointcutAdvisor, Ordered, Appli
     }
 
     /**
-     * Just outside transactions, which come last. Security, and retries that should take the lock anew, come earlier.
+     * The lock is just outside transactions, which have the lowest precedence. Security and retries are outside the
+     * lock.
      */
     @Override
     public int getOrder() {
@@ -95,7 +96,7 @@ public final class RedisLockedAdvisor implements PointcutAdvisor, Ordered, Appli
         return Objects.requireNonNull(methods.get(key));
     }
 
-    /** Looked up late: advisors are created before other beans may be. */
+    /** The bean is looked up late, because Spring creates advisors before it is safe to create other beans. */
     NamedBeanHolder<RedisLockOperations> locksFor(Declaration declaration) {
         NamedBeanHolder<RedisLockOperations> found = locks;
         if (found == null) {

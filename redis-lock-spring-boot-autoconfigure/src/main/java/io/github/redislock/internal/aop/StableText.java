@@ -44,7 +44,7 @@ final class StableText {
         if (isPlain(value) || !seen.add(value)) {
             return;
         }
-        // The text is judged, and not the class, because a lazy-loading proxy overrides toString only to pass it on.
+        // Check the text and not the class, because a lazy-loading proxy always overrides toString.
         for (Class<?> type = value.getClass(); type != null; type = type.getSuperclass()) {
             if ((type != Object.class || type == value.getClass()) && text.contains(type.getName() + '@')) {
                 throw new IllegalArgumentException(label + " gave a " + type.getTypeName()

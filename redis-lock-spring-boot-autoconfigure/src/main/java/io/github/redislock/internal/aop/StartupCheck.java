@@ -18,7 +18,7 @@ import org.springframework.beans.factory.support.DefaultListableBeanFactory;
 import org.springframework.core.PriorityOrdered;
 
 /**
- * Fails start-up on each {@code @RedisLocked} that cannot work, those of lazy and scoped beans included. A bean is
+ * Fails start-up on each {@code @RedisLocked} that cannot work, also in lazy and scoped beans. A bean is
  * checked as soon as it is constructed, before Spring calls any of its methods.
  */
 public final class StartupCheck
@@ -109,7 +109,7 @@ public final class StartupCheck
 
     private Collection<Declaration> declaredBy(String name) {
         if (beans().containsSingleton(name) || beans().getBeanDefinition(name).isAbstract()) {
-            // It has no locked methods, or was registered ready-made as the mock of a test is.
+            // It has no locked methods, or it was registered as a finished object, like a test's mock.
             return List.of();
         }
         try {

@@ -23,7 +23,7 @@ final class Stubbing {
         }
     }
 
-    /** Mockito has no API that tells this without using the matchers up. */
+    /** Mockito has no API that tells this without consuming the matchers. */
     private static boolean hasPendingMatchers() throws ReflectiveOperationException {
         Object progress = Class.forName(PROGRESS).getMethod("mockingProgress").invoke(null);
         Object storage =

@@ -4,7 +4,8 @@ import java.time.Duration;
 import java.util.Optional;
 
 /**
- * The ticks of a scheduled method, as all instances agree on them.
+ * The ticks of a scheduled method. A tick is one time at which the method is due. All instances give it the same
+ * number.
  *
  * <p>A run takes two locks. The first has the tick's number in its name, and is kept after the run, so that the tick
  * runs once. The second is the method's own lock, so that runs do not overlap. A run that fails gives up both.
@@ -31,7 +32,10 @@ interface Ticks {
         private static final Duration SHORTEST_MEMORY = Duration.ofSeconds(20);
         private static final Duration LONGEST_MEMORY = Duration.ofDays(400);
 
-        /** Long enough for an instance whose clock is behind, and whose scheduler is late too. */
+        /**
+         * How long the tick's lock is kept. That must cover an instance whose clock is behind and whose scheduler is
+         * late.
+         */
         Duration memory() {
             Duration memory = period.multipliedBy(3);
             if (memory.compareTo(LONGEST_MEMORY) > 0) {
@@ -44,7 +48,10 @@ interface Ticks {
     /** A schedule that is switched off. The method may still be called by hand. */
     record None() implements Ticks {}
 
-    /** The pause is a little shorter than the delay, so that the instance that ran last never finds its own pause. */
+    /**
+     * The pause is a little shorter than the delay, so that it never makes the instance that ran last skip its next
+     * run.
+     */
     record FixedDelay(Duration delay) implements Ticks {
 
         @Override

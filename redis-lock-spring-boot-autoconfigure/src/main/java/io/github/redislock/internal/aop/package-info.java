@@ -1,4 +1,4 @@
-/** What makes {@code @RedisLocked} work: a front on the public API, with no knowledge of the engine. */
+/** Implements {@code @RedisLocked}. It takes its locks through {@code RedisLockOperations}. */
 @NullMarked
 package io.github.redislock.internal.aop;
 

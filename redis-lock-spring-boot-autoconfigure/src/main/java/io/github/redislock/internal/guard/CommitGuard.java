@@ -32,7 +32,7 @@ import org.springframework.transaction.support.AbstractPlatformTransactionManage
 import org.springframework.util.Assert;
 import org.springframework.util.function.SingletonSupplier;
 
-/** Puts the guard on an application's transaction managers, checks their tables, and keeps those clean. */
+/** Puts the guard on an application's transaction managers, checks that their tables exist, and removes unused rows. */
 public final class CommitGuard implements AutoCloseable {
     private static final Log log = LogFactory.getLog(CommitGuard.class);
     private static final String SETTING = "redis-lock.commit-guard.transaction-managers";
@@ -65,7 +65,7 @@ public final class CommitGuard implements AutoCloseable {
      * The listener that guards this manager's transactions. Null if the manager is not chosen, or has no data source.
      */
     public @Nullable TransactionExecutionListener listenerFor(String name, TransactionManager manager) {
-        // The JDBC, JPA and Hibernate managers share this property, but no type.
+        // The JDBC, JPA and Hibernate managers all have a dataSource property, but no common type declares it.
         BeanWrapper properties = PropertyAccessorFactory.forBeanPropertyAccess(manager);
         if (!isChosen(name)
                 || !(manager instanceof AbstractPlatformTransactionManager platform)
@@ -83,7 +83,7 @@ public final class CommitGuard implements AutoCloseable {
         return new GuardListener(new GuardTable(dataSource), schema::get);
     }
 
-    /** Throws unless the guard is wherever it was asked for. Then starts the cleaning. */
+    /** Throws unless every chosen manager is guarded and has its table. Then starts the clean-up. */
     public void start(Map<String, TransactionManager> managers) {
         for (String name : chosen) {
             Assert.state(
@@ -110,14 +110,13 @@ public final class CommitGuard implements AutoCloseable {
 
     @SuppressWarnings("FutureReturnValueIgnored")
     private void start(String manager, DataSource database) {
-        String script = script(database);
         GuardCleaner cleaner = new GuardCleaner(database, cleanupInterval);
         try {
             cleaner.generations();
         } catch (DataAccessException e) {
             throw new IllegalStateException(
                     "The commit guard cannot use the table redis_lock_guard in the database of transaction manager "
-                            + Text.quote(manager) + ". Create it with " + script
+                            + Text.quote(manager) + ". Create it with " + script(database)
                             + ", or set redis-lock.commit-guard.initialize-schema=always",
                     e);
         }
@@ -157,6 +156,7 @@ public final class CommitGuard implements AutoCloseable {
                 : Stream.of(dataSource);
     }
 
+    /** The location of the schema. Throws if the guard does not support this database. */
     private static String script(DataSource database) {
         String product = new GuardTable(database).product();
         Dialect.of(product);

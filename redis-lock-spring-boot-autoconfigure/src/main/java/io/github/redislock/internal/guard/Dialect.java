@@ -51,7 +51,7 @@ enum Dialect {
         };
     }
 
-    /** Inserts the rows that are absent, and keeps the generation from ending until the transaction has. */
+    /** Inserts the missing rows. It locks the generation's row, so that the generation cannot end before the commit. */
     String insert(int rows) {
         return insert.formatted(String.join(separator, Collections.nCopies(rows, row)));
     }

@@ -9,16 +9,18 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The two generations that have not ended. Each is a row of the table, with its number as the version.
+ * The two generations that have not ended. A generation is a period of time. Each is a row of the table, and its number
+ * is that row's version.
  *
- * <p>They make cleaning safe without a clock. A row is deleted only after every generation that existed at its last
- * write has ended, and a transaction can insert a row only while the generation that it read has not ended. So no
- * transaction takes a name for unused when another has committed under it meanwhile.
+ * <p>Generations make the clean-up safe without relying on a clock. The danger is this: a transaction finds no row for
+ * a name, another one inserts the row and commits, and the clean-up deletes it. The first transaction could then insert
+ * the row and commit too. Two rules prevent that. A row is deleted only after every generation that existed at its last
+ * write has ended. And a transaction can insert a row only while the generation that it read has not ended.
  */
 record Generations(Generation older, Generation newest) {
     static final List<String> ROWS = List.of("generation-a", "generation-b");
 
-    /** Numbers are times in microseconds. Only the pace of cleaning depends on that. */
+    /** Numbers are times in microseconds. A wrong clock changes only how often the clean-up runs. */
     record Generation(String row, long number) {}
 
     /** Null unless both rows are among the versions. */

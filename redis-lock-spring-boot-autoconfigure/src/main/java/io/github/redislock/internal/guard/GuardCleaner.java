@@ -1,5 +1,6 @@
 package io.github.redislock.internal.guard;
 
+import io.github.redislock.internal.Batches;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -12,10 +13,11 @@ import org.springframework.transaction.TransactionDefinition;
 import org.springframework.transaction.support.TransactionTemplate;
 
 /**
- * Deletes the rows of names that are no longer used. Any number of instances may run one; the one that starts a new
- * generation then goes through the table.
+ * Deletes the rows of names that are no longer used. Every instance may run a cleaner. Only the one that starts a new
+ * generation scans the table.
  *
- * <p>An idle row is first marked with the newest generation, and deleted once that has ended. A write removes the mark.
+ * <p>An idle row is first marked with the newest generation, and is deleted when that generation has ended. A write
+ * removes the mark.
  */
 final class GuardCleaner {
     private static final int STATEMENT_TIMEOUT_SECONDS = 30;
@@ -75,7 +77,7 @@ final class GuardCleaner {
     private String cleanPage(String after) {
         List<Row> page = jdbc.query(
                 "SELECT name_hash, version, used_in, idle_in FROM redis_lock_guard WHERE name_hash > ?"
-                        + " ORDER BY name_hash LIMIT " + GuardTable.BATCH,
+                        + " ORDER BY name_hash LIMIT " + Batches.SIZE,
                 (row, i) -> new Row(row.getString(1), row.getLong(2), row.getLong(3), row.getObject(4, Long.class)),
                 after);
         // Read after the rows, so that a mark is never older than the write that it follows.
@@ -93,6 +95,6 @@ final class GuardCleaner {
         }
         jdbc.batchUpdate("UPDATE redis_lock_guard SET idle_in = ? WHERE name_hash = ? AND version = ?", marks);
         jdbc.batchUpdate("DELETE FROM redis_lock_guard WHERE name_hash = ? AND version = ?", deletions);
-        return page.size() < GuardTable.BATCH ? END : page.get(page.size() - 1).hash();
+        return page.size() < Batches.SIZE ? END : page.get(page.size() - 1).hash();
     }
 }

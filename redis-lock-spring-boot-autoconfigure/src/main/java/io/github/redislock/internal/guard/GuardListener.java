@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.transaction.TransactionExecution;
 import org.springframework.transaction.TransactionExecutionListener;
 
-/** Gives each transaction of one manager its guard, which covers the locks that the thread has already. */
+/** Gives each transaction of one manager its guard, and covers the locks that the thread already holds. */
 record GuardListener(GuardTable table, Runnable createSchema) implements TransactionExecutionListener {
     private static final Log log = LogFactory.getLog(GuardListener.class);
 
@@ -37,7 +37,7 @@ record GuardListener(GuardTable table, Runnable createSchema) implements Transac
         }
         try {
             guard.cover(keys);
-            // The guard vouches only for what is read after it, and the lock may have been lost since it was taken.
+            // The guard protects only data that is read from now on, and the lock may already have been lost.
             new DataAccess(keys, Mode.EXCLUSIVE, List.of()).refresh();
         } catch (RuntimeException e) {
             log.warn(

@@ -1,5 +1,6 @@
 package io.github.redislock.internal.guard;
 
+import io.github.redislock.internal.Batches;
 import io.github.redislock.internal.store.LockKey;
 import java.nio.charset.StandardCharsets;
 import java.security.MessageDigest;
@@ -23,11 +24,10 @@ import org.springframework.jdbc.core.RowCallbackHandler;
 /**
  * The guard's table in one database. Its statements run in the caller's transaction, if there is one.
  *
- * <p>A name's version starts at a random number. So a row that was deleted and inserted again does not repeat a
- * version, and a batch can match names and versions as two lists.
+ * <p>A name's version starts at a random number. So a row that is deleted and inserted again does not repeat a version.
+ * Two names also do not share a version, so one statement can match a list of names against a list of versions.
  */
 final class GuardTable {
-    static final int BATCH = 500;
 
     private final DataSource dataSource;
     private final JdbcTemplate jdbc;
@@ -47,7 +47,7 @@ final class GuardTable {
         return dataSource;
     }
 
-    /** A name may be longer than an index allows, and a collation might take two names for one. */
+    /** Names are hashed, because one may be too long for an index, and a collation may treat two as equal. */
     static String hash(LockKey key) {
         try {
             byte[] bytes = (key.prefix() + key.name()).getBytes(StandardCharsets.UTF_8);
@@ -57,7 +57,10 @@ final class GuardTable {
         }
     }
 
-    /** Reads the rows of up to {@link #BATCH} names. A table that is new or was emptied is given its generations. */
+    /**
+     * Reads the rows of up to {@link Batches#SIZE} names. If the table is new or was emptied, this first inserts the
+     * generations.
+     */
     Reading read(List<String> hashes) {
         Reading reading = tryRead(hashes);
         if (reading == null) {
@@ -97,7 +100,7 @@ final class GuardTable {
         return new Reading(generations, rows);
     }
 
-    /** Raises each version that is still as given, and returns how many were. */
+    /** Increases each version that still has the given value. Returns the number of rows that it changed. */
     int raise(List<Map.Entry<String, Long>> versions, Generations generations) {
         return jdbc.update(
                 "UPDATE redis_lock_guard" + dialect().indexHint
@@ -111,7 +114,10 @@ final class GuardTable {
                         .toArray());
     }
 
-    /** Inserts the names that have no row, and returns how many. None, if the newest of these generations has ended. */
+    /**
+     * Inserts the names that have no row, and returns their number. Inserts nothing if the newest of these generations
+     * has ended.
+     */
     int insert(List<Map.Entry<String, Long>> versions, Generations generations) {
         List<Object> values = new ArrayList<>();
         versions.forEach(each -> Collections.addAll(values, each.getKey(), each.getValue()));
@@ -132,14 +138,6 @@ final class GuardTable {
     String product() {
         return Objects.requireNonNull(jdbc.execute((ConnectionCallback<String>)
                 connection -> connection.getMetaData().getDatabaseProductName()));
-    }
-
-    static <T> List<List<T>> batches(List<T> all) {
-        List<List<T>> batches = new ArrayList<>();
-        for (int from = 0; from < all.size(); from += BATCH) {
-            batches.add(all.subList(from, Math.min(from + BATCH, all.size())));
-        }
-        return batches;
     }
 
     private static String marks(int count) {

@@ -1,6 +1,7 @@
 package io.github.redislock.internal.guard;
 
 import io.github.redislock.LockLostException;
+import io.github.redislock.internal.Batches;
 import io.github.redislock.internal.store.LockKey;
 import io.github.redislock.internal.transaction.SpringTransaction;
 import io.github.redislock.internal.transaction.TransactionGuard;
@@ -18,8 +19,8 @@ import org.springframework.transaction.support.TransactionSynchronizationManager
 import org.springframework.util.Assert;
 
 /**
- * Reads each name's version once its lock is held, and raises it just before the commit if it is still the same. Of two
- * transactions that read the same version, only one can. Neither locks a row of the guard while it works.
+ * Reads each name's version once its lock is held, and increases it just before the commit if it is still the same. If
+ * two transactions read the same version, only one can increase it. No row of the guard is locked before that step.
  */
 final class GuardedTransaction implements TransactionGuard {
     private static final SecureRandom RANDOM = new SecureRandom();
@@ -29,7 +30,7 @@ final class GuardedTransaction implements TransactionGuard {
     /** By hash. All transactions write in this order, so that they do not deadlock. */
     private final Map<String, Name> names = new TreeMap<>();
 
-    /** As of the first read. A later generation would not cover what was read before it. */
+    /** The generations at the first read. Later ones would not protect the names that were read before them. */
     private @Nullable Generations generations;
 
     private @Nullable RuntimeException failure;
@@ -58,7 +59,7 @@ final class GuardedTransaction implements TransactionGuard {
         Assert.state(
                 TransactionSynchronizationManager.hasResource(table.dataSource()),
                 "The commit guard cannot reach this transaction's JDBC connection");
-        for (List<String> batch : GuardTable.batches(List.copyOf(added.keySet()))) {
+        for (List<String> batch : Batches.of(List.copyOf(added.keySet()))) {
             GuardTable.Reading reading = table.read(batch);
             generations = Objects.requireNonNullElse(generations, reading.generations());
             batch.forEach(hash -> names.put(
@@ -69,7 +70,9 @@ final class GuardedTransaction implements TransactionGuard {
         }
     }
 
-    /** For a failure where none may be thrown, as Spring would then leave the transaction open. */
+    /**
+     * Delays a failure until the commit. If a listener threw it at the begin, Spring would leave the transaction open.
+     */
     void failAtCommit(RuntimeException cause) {
         failure = cause;
     }
@@ -79,7 +82,7 @@ final class GuardedTransaction implements TransactionGuard {
         if (failure != null) {
             throw failure;
         }
-        for (List<Map.Entry<String, Name>> batch : GuardTable.batches(List.copyOf(names.entrySet()))) {
+        for (List<Map.Entry<String, Name>> batch : Batches.of(List.copyOf(names.entrySet()))) {
             try {
                 if (write(batch, Objects.requireNonNull(generations)) < batch.size()) {
                     throw lost(batch);
@@ -116,7 +119,7 @@ final class GuardedTransaction implements TransactionGuard {
         return raised + (absent.isEmpty() ? 0 : table.insert(absent, read));
     }
 
-    /** A nested transaction under the same lock does not conflict with the outer one. */
+    /** Passes the new versions to outer transactions, so that a nested one under the same lock causes no conflict. */
     @Override
     public void committed() {
         SpringTransaction.openGuards().forEach(guard -> {

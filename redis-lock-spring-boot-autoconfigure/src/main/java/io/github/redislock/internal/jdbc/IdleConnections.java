@@ -5,12 +5,13 @@ import org.springframework.transaction.support.TransactionSynchronization;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
 
 /**
- * Under {@code SUPPORTS} and {@code NOT_SUPPORTED}, Spring keeps a connection for the whole method with no transaction.
+ * Returns an unused connection to its pool. With {@code SUPPORTS} and {@code NOT_SUPPORTED}, Spring keeps a connection
+ * for the whole method, although there is no transaction.
  */
 public final class IdleConnections {
     private IdleConnections() {}
 
-    /** Suspending is Spring's own way to let go of such a connection. It takes another on the next use. */
+    /** Spring releases such a connection when it is suspended, and takes another when it needs one. */
     public static void release() {
         if (!TransactionSynchronizationManager.isSynchronizationActive()
                 || TransactionSynchronizationManager.isActualTransactionActive()) {

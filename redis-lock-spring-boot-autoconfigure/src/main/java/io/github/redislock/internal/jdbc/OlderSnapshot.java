@@ -7,8 +7,9 @@ import org.springframework.jdbc.UncategorizedSQLException;
 import org.springframework.jdbc.datasource.ConnectionHolder;
 
 /**
- * At {@code REPEATABLE READ}, MySQL and MariaDB answer every query from the snapshot of the transaction's first one,
- * and then let it overwrite newer rows. PostgreSQL and H2 refuse such a write themselves.
+ * Detects a transaction that reads from a snapshot that is older than the lock. At {@code REPEATABLE READ}, MySQL and
+ * MariaDB answer every query from the snapshot of the first query. They still let the transaction overwrite newer rows.
+ * PostgreSQL and H2 refuse such a write themselves.
  */
 public final class OlderSnapshot {
     /** "Transaction characteristics can't be changed while a transaction is in progress". */
@@ -31,9 +32,12 @@ public final class OlderSnapshot {
         }
     }
 
-    /** Setting the level that it has already changes nothing, and fails once the transaction has touched a table. */
+    /**
+     * Sets the isolation level to its current value. That changes nothing, but fails once the transaction has used a
+     * table.
+     */
     private static boolean exists(Connection connection, String lock) {
-        // It has read nothing, and any other question would make the waiter take a connection from the pool.
+        // A lazy proxy has read nothing yet. Any other call on it would take a connection from the pool.
         if (connection.toString().startsWith("Lazy Connection proxy")) {
             return false;
         }

@@ -33,10 +33,11 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.lang.Contract;
 
 /**
- * One plain value of an entity. An association stands as the id of its target, so no session is needed to compare it.
+ * One plain value of an entity. An association is represented by the id of its target, so no session is needed to
+ * compare it.
  */
 record Column(Type type, @Nullable Object value) {
-    /** Stands for what cannot be compared: a lazy attribute that was not loaded, or a LOB's handle. */
+    /** Marks a value that cannot be compared: a lazy attribute that was not loaded, or a LOB's handle. */
     private static final Object UNKNOWN = LazyPropertyInitializer.UNFETCHED_PROPERTY;
 
     /** The columns of a property. A collection has none. */
@@ -142,7 +143,10 @@ record Column(Type type, @Nullable Object value) {
         return stored == null ? type.getHashCode(value) : Arrays.deepHashCode(new Object[] {stored});
     }
 
-    /** A converted or JSON attribute often has no {@code equals}. Null for other attributes. */
+    /**
+     * The stored form of a converted or JSON attribute, whose class often has no {@code equals}. Null for other
+     * attributes.
+     */
     @SuppressWarnings("unchecked")
     private @Nullable Object storedForm() {
         if (!(type instanceof JdbcMapping mapping)) {

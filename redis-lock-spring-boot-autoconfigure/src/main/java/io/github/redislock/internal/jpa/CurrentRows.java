@@ -1,5 +1,6 @@
 package io.github.redislock.internal.jpa;
 
+import io.github.redislock.internal.Batches;
 import jakarta.persistence.EntityManager;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -17,11 +18,10 @@ import org.hibernate.persister.entity.EntityPersister;
 import org.hibernate.type.OneToOneType;
 
 /**
- * Reads what the database has now for a session's entities. It loads copies in a session of their own on the same
- * connection: one query for each type and loaded collection, for each 500 entities.
+ * Reads the current rows of a session's entities. It loads copies of them in a separate session on the same connection.
+ * For each batch of entities, that takes one query for each type and one for each loaded collection.
  */
 final class CurrentRows {
-    private static final int BATCH = 500;
 
     private final SessionImplementor copies;
 
@@ -51,16 +51,12 @@ final class CurrentRows {
         Map<LoadedEntity, EntityState> rows = new HashMap<>();
         entities.stream()
                 .collect(Collectors.groupingBy(LoadedEntity::persister))
-                .forEach((persister, ofType) -> {
-                    for (int from = 0; from < ofType.size(); from += BATCH) {
-                        read(persister, ofType.subList(from, Math.min(from + BATCH, ofType.size())), rows);
-                    }
-                });
+                .forEach((persister, ofType) -> Batches.of(ofType).forEach(batch -> read(persister, batch, rows)));
         return rows;
     }
 
     private void read(EntityPersister persister, List<LoadedEntity> batch, Map<LoadedEntity, EntityState> rows) {
-        // Hibernate would read the far end of each one-to-one with a query of its own.
+        // Hibernate would read the other side of each one-to-one with a query of its own.
         List<String> oneToOnes = IntStream.range(0, persister.getPropertyTypes().length)
                 .filter(i -> persister.getPropertyTypes()[i] instanceof OneToOneType)
                 .mapToObj(i -> persister.getPropertyNames()[i])

@@ -25,7 +25,7 @@ final class EntityState {
     /** What an update of the row writes. */
     private final List<Column> written = new ArrayList<>();
 
-    /** What is only read: generated values, formulas, and the far end of a one-to-one. */
+    /** What is only read: generated values, formulas, and the other side of a one-to-one. */
     private final List<Column> derived = new ArrayList<>();
 
     /** By their paths from the entity. */
@@ -71,7 +71,7 @@ final class EntityState {
         return Column.all(written, other.written, Column::matches);
     }
 
-    /** Whether the row could be just what this state wrote. */
+    /** Whether the row has these values, allowing for rounding by the database. */
     boolean wasStoredAs(EntityState row) {
         return Column.all(written, row.written, Column::wasStoredAs);
     }

@@ -98,7 +98,7 @@ final class LoadedEntity {
         return () -> Arrays.stream(changed).forEach(i -> persister().setValue(instance, i, now[i]));
     }
 
-    /** What was loaded before is loaded again, as it may be read after the session has closed. */
+    /** Also loads the associations that were loaded before, because they may be read after the session has closed. */
     void reload() {
         Set<String> collections = loaded().loadedCollections();
         Object[] before = persister().getValues(instance);

@@ -23,7 +23,10 @@ final class NamedEntities {
 
     private NamedEntities() {}
 
-    /** Those whose id is a part of a name, then those with such an attribute, and what each of them refers to. */
+    /**
+     * Chooses the entities whose id is part of a name. If there are none, it chooses those with another such attribute.
+     * It adds the entities that they refer to.
+     */
     @SuppressWarnings("IdentityHashMapUsage")
     static List<LoadedEntity> choose(List<LoadedEntity> all, List<String> names, int limit) {
         Set<String> parts = new HashSet<>(names);

@@ -19,9 +19,9 @@ import org.springframework.dao.OptimisticLockingFailureException;
 /**
  * Keeps one session's entities up to date as its thread takes locks.
  *
- * <p>Nothing tells which entities the code under a lock will read, so each lock compares all of them with their rows.
- * In a long loop of locks over many entities, that would take quadratic time. There a lock checks the entities that
- * belong to its name, and any other entity is checked before a change to it is written.
+ * <p>We cannot know which entities the code under a lock will read, so each lock compares all of them with their rows.
+ * In a long loop of locks over many entities, that would take quadratic time. In such a loop, a lock checks only the
+ * entities that belong to its name. Any other entity is checked before a change to it is written.
  */
 @SuppressWarnings({"serial", "IdentityHashMapUsage"}) // Listeners are Serializable, but sessions do not write them.
 final class SessionRefresher implements SessionEventListener {
@@ -113,7 +113,7 @@ final class SessionRefresher implements SessionEventListener {
         for (LoadedEntity entity : unchecked) {
             EntityState row = rows.get(entity);
             if (row == null || !entity.loaded().wasStoredAs(row) || entity.conflictsWith(row)) {
-                // JPA's own type, as Spring translates no other that comes out of a commit.
+                // Throw JPA's own exception, because Spring translates no other type that a commit throws.
                 String when = "was changed in a long loop of locks, where lock " + lastLock + " did not refresh it";
                 throw new OptimisticLockException(conflict(entity, when).getMessage());
             }

@@ -23,8 +23,8 @@ import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The meters under {@code redis.lock}. Those with no group exist from the start, and a group's timers are all
- * registered at its first call. So an alert sees the first failure as a rise from zero.
+ * The meters under {@code redis.lock}. Prometheus notices an increase only in a series that it has already seen. So the
+ * meters with no group exist from the start, and a group's first call registers its timers for every outcome.
  */
 public final class LockMeters implements LockObserver {
     private static final Log log = LogFactory.getLog(LockMeters.class);

@@ -1,4 +1,4 @@
-/** Keeps a MyBatis session's cache from outliving a change of lock holder. */
+/** Clears a MyBatis session's cache when a lock is taken. */
 @NullMarked
 package io.github.redislock.internal.mybatis;
 

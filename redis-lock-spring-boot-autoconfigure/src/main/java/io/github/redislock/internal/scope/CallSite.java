@@ -16,7 +16,9 @@ public final class CallSite {
         this.frames = frames;
     }
 
-    /** The callers of this class on the present stack, up to the JDK's own frames, which all tasks of a pool share. */
+    /**
+     * Records who called the view. It stops at the JDK's own frames, because all tasks of a thread pool share those.
+     */
     public static CallSite of(Class<?> view) {
         return new CallSite(StackWalker.getInstance()
                 .walk(stack -> stack.skip(1)

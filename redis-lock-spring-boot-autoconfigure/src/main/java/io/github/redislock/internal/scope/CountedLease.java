@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Counts who needs a key lease: open scopes, open handles, and transactions that have pinned it. The last to leave
- * releases it. While a scope or a transaction has it, it is in that thread's table, so that the thread can re-enter it.
+ * releases it. While a scope or a transaction has it, it is in that thread's map, so that the thread can re-enter it.
  */
 public final class CountedLease implements Runnable {
     private static final CompletableFuture<Boolean> KEPT = CompletableFuture.completedFuture(true);
@@ -26,9 +26,9 @@ public final class CountedLease implements Runnable {
     /** The scoped leases that use this lease and have loss callbacks. */
     private @Nullable List<ScopedLease> listeners;
 
-    CountedLease(KeyLease keyLease, LeaseOwner use, @Nullable Runnable ifUnreachable) {
+    CountedLease(KeyLease keyLease, LeaseOwner owner, @Nullable Runnable ifUnreachable) {
         this.keyLease = keyLease;
-        count(use, 1);
+        count(owner, 1);
         keyLease.usedBy(this, ifUnreachable);
     }
 
@@ -70,19 +70,19 @@ public final class CountedLease implements Runnable {
      * Re-enters this lease, if that is allowed. Inside a scope, only another scope may. Otherwise any owner may, but
      * only while nothing but transactions keeps the lease.
      */
-    synchronized boolean enter(LeaseOwner use) {
-        boolean allowed = scopes > 0 ? use == LeaseOwner.SCOPE : handles == 0 && pins > 0;
+    synchronized boolean enter(LeaseOwner owner) {
+        boolean allowed = scopes > 0 ? owner == LeaseOwner.SCOPE : handles == 0 && pins > 0;
         if (allowed) {
-            count(use, 1);
+            count(owner, 1);
         }
         return allowed;
     }
 
-    /** Adds a use for an owner that already has this lease. The owner must run only one of its uses at a time. */
-    synchronized boolean share(LeaseOwner use) {
+    /** Re-enters this lease for an owner that already has it. That owner must run one piece of work at a time. */
+    synchronized boolean share(LeaseOwner owner) {
         boolean kept = scopes + handles + pins > 0;
         if (kept) {
-            count(use, 1);
+            count(owner, 1);
         }
         return kept;
     }
@@ -102,8 +102,8 @@ public final class CountedLease implements Runnable {
         unregisterIfUnowned();
     }
 
-    CompletableFuture<Boolean> leave(LeaseOwner use, boolean mayBlock) {
-        return leave(() -> count(use, -1), mayBlock);
+    CompletableFuture<Boolean> leave(LeaseOwner owner, boolean mayBlock) {
+        return leave(() -> count(owner, -1), mayBlock);
     }
 
     synchronized void listen(ScopedLease lease) {
@@ -130,8 +130,8 @@ public final class CountedLease implements Runnable {
         return keyLease.release(true, mayBlock);
     }
 
-    private void count(LeaseOwner use, int change) {
-        if (use == LeaseOwner.SCOPE) {
+    private void count(LeaseOwner owner, int change) {
+        if (owner == LeaseOwner.SCOPE) {
             scopes += change;
         } else {
             handles += change;

@@ -12,7 +12,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 
-/** Finds and draws the fencing tokens of a lease's parts. */
+/** Gets the fencing tokens of a lease. A lease has one part for each of its names. */
 final class Fencing {
     private Fencing() {}
 

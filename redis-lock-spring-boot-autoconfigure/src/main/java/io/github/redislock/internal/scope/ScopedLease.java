@@ -34,7 +34,7 @@ public final class ScopedLease implements Lease, MinimumHold {
     private final LockObserver.@Nullable Call call;
     private @Nullable CallSite lockedAt;
 
-    private volatile LeaseOwner use;
+    private volatile LeaseOwner owner;
     private volatile boolean closed;
 
     /**
@@ -50,20 +50,20 @@ public final class ScopedLease implements Lease, MinimumHold {
             Scopes scopes,
             CountedLease[] parts,
             Mode mode,
-            LeaseOwner use,
+            LeaseOwner owner,
             boolean holdUntilCommit,
             @Nullable Map<String, String> mappedNames,
             LockObserver.@Nullable Call call) {
         this.scopes = scopes;
         this.parts = parts;
         this.mode = mode;
-        this.use = use;
+        this.owner = owner;
         this.holdUntilCommit = holdUntilCommit;
         this.mappedNames = mappedNames;
         this.call = call;
     }
 
-    /** Keeps these transactions from committing after a loss. */
+    /** Prevents these transactions from committing if this lease is lost. */
     public void join(List<? extends Transaction> transactions) {
         transactions.forEach(transaction -> transaction.watch(this));
     }
@@ -86,9 +86,9 @@ public final class ScopedLease implements Lease, MinimumHold {
         return Fencing.keys(parts);
     }
 
-    boolean has(CountedLease holding) {
-        int index = Collections.binarySearch(keys(), holding.keyLease.key());
-        return index >= 0 && parts[index] == holding;
+    boolean has(CountedLease counted) {
+        int index = Collections.binarySearch(keys(), counted.keyLease.key());
+        return index >= 0 && parts[index] == counted;
     }
 
     /** Adds this lease's counted leases for the wanted keys to {@code found}. The keys must be sorted. */
@@ -145,7 +145,7 @@ public final class ScopedLease implements Lease, MinimumHold {
         }
     }
 
-    /** For a lease that is meant to last, such as a leader's. */
+    /** Turns off the warning about a long hold, as for a leader. */
     public void expectLongHold() {
         Arrays.stream(parts).forEach(part -> part.keyLease.expectLongHold());
     }
@@ -175,7 +175,9 @@ public final class ScopedLease implements Lease, MinimumHold {
             throw new LockUnavailableException(
                     name(),
                     "Redis did not confirm the extension of lock " + parts[0].keyLease.key(),
-                    extended.handle((done, failure) -> failure.getCause()).getNow(null));
+                    // Redis may have answered since the wait ended.
+                    extended.handle((done, failure) -> failure == null ? null : failure.getCause())
+                            .getNow(null));
         }
     }
 
@@ -300,7 +302,7 @@ public final class ScopedLease implements Lease, MinimumHold {
     synchronized void leaveThread() {
         if (!closed) {
             Arrays.stream(parts).forEach(CountedLease::scopeBecomesStage);
-            use = LeaseOwner.STAGE;
+            owner = LeaseOwner.STAGE;
         }
     }
 
@@ -313,9 +315,9 @@ public final class ScopedLease implements Lease, MinimumHold {
     private CompletableFuture<Boolean> leave(List<? extends Transaction> transactions, boolean mayBlock) {
         pin(transactions);
         return parts.length == 1
-                ? parts[0].leave(use, mayBlock)
+                ? parts[0].leave(owner, mayBlock)
                 : Futures.all(Arrays.stream(parts)
-                                .map(part -> part.leave(use, false))
+                                .map(part -> part.leave(owner, false))
                                 .toList())
                         .thenApply(done -> true);
     }
@@ -325,7 +327,7 @@ public final class ScopedLease implements Lease, MinimumHold {
             pinned = true;
             for (CountedLease part : parts) {
                 if (transactions.get(i).pin(part, scopes.commandTimeout)) {
-                    part.pin(scopes.holdingsOfThisThread());
+                    part.pin(scopes.leasesOfThisThread());
                 }
             }
         }
@@ -353,8 +355,7 @@ public final class ScopedLease implements Lease, MinimumHold {
 
     private @Nullable LockLostException loss(boolean workCompleted) {
         for (int i = 0; i < parts.length && !clean; i++) {
-            // Inside an enclosing scope the work is not complete, because the exception will end that scope's work
-            // early.
+            // In a nested scope, the work is not complete: the exception will end the outer scope's work early.
             LockLostException loss =
                     parts[i].keyLease.loss() == null ? null : parts[i].loss(workCompleted && !parts[i].isInScope());
             if (loss != null) {
@@ -365,7 +366,7 @@ public final class ScopedLease implements Lease, MinimumHold {
     }
 
     private List<? extends Transaction> transactions() {
-        return use == LeaseOwner.STAGE ? List.of() : scopes.transactions();
+        return owner == LeaseOwner.STAGE ? List.of() : scopes.transactions();
     }
 
     @Override

@@ -16,7 +16,7 @@ import java.util.concurrent.Executor;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** One template's counted leases for each thread, and what its scoped leases share. */
+/** Knows which of one template's leases each thread may re-enter, and creates the leases that callers get. */
 public final class Scopes {
 
     final Clock clock;
@@ -30,7 +30,7 @@ public final class Scopes {
     final Executor lossCallbacks;
 
     /** What a thread may re-enter. The map is concurrent, because a lease can be closed from any thread. */
-    private final ThreadLocal<Map<LockKey, CountedLease>> holdings = ThreadLocal.withInitial(ConcurrentHashMap::new);
+    private final ThreadLocal<Map<LockKey, CountedLease>> reenterable = ThreadLocal.withInitial(ConcurrentHashMap::new);
 
     public Scopes(
             Clock clock,
@@ -52,7 +52,7 @@ public final class Scopes {
 
     /** The first of the keys whose read lock this thread has, so that a write lock would wait for itself. */
     public @Nullable LockKey beingRead(List<LockKey> keys) {
-        Map<LockKey, CountedLease> mine = holdings.get();
+        Map<LockKey, CountedLease> mine = reenterable.get();
         for (int i = 0; i < keys.size() && !mine.isEmpty(); i++) {
             if (isLiveRead(mine.get(keys.get(i)))) {
                 return keys.get(i);
@@ -67,19 +67,19 @@ public final class Scopes {
     }
 
     /** Re-enters each key that this thread may re-enter, with no I/O. The result has null for each other key. */
-    public @Nullable CountedLease[] reenter(List<LockKey> keys, Mode mode, LeaseOwner use) {
+    public @Nullable CountedLease[] reenter(List<LockKey> keys, Mode mode, LeaseOwner owner) {
         @Nullable CountedLease[] parts = new CountedLease[keys.size()];
-        Map<LockKey, CountedLease> mine = holdings.get();
+        Map<LockKey, CountedLease> mine = reenterable.get();
         for (int i = 0; i < parts.length && !mine.isEmpty(); i++) {
-            CountedLease holding = mine.get(keys.get(i));
-            if (holding == null) {
+            CountedLease counted = mine.get(keys.get(i));
+            if (counted == null) {
                 continue;
             }
-            if (holding.keyLease.loss() != null) {
-                ThreadLeases.forgetViewsOf(holding);
+            if (counted.keyLease.loss() != null) {
+                ThreadLeases.forgetViewsOf(counted);
             }
-            if (covers(holding, mode) && holding.enter(use)) {
-                parts[i] = holding;
+            if (covers(counted, mode) && counted.enter(owner)) {
+                parts[i] = counted;
             }
         }
         return parts;
@@ -87,7 +87,7 @@ public final class Scopes {
 
     /** Like {@link #reenter}, for an owner that is not a thread and has these open leases. */
     public static @Nullable CountedLease[] share(
-            List<LockKey> keys, Mode mode, LeaseOwner use, Collection<ScopedLease> leases) {
+            List<LockKey> keys, Mode mode, LeaseOwner owner, Collection<ScopedLease> leases) {
         @Nullable CountedLease[] parts = new CountedLease[keys.size()];
         if (leases.isEmpty()) {
             return parts;
@@ -100,20 +100,20 @@ public final class Scopes {
             }
         }
         for (int i = 0; i < parts.length; i++) {
-            CountedLease holding = owned.get(keys.get(i));
-            if (holding != null && covers(holding, mode) && holding.share(use)) {
-                parts[i] = holding;
+            CountedLease counted = owned.get(keys.get(i));
+            if (counted != null && covers(counted, mode) && counted.share(owner)) {
+                parts[i] = counted;
             }
         }
         return parts;
     }
 
-    private static boolean isLiveRead(@Nullable CountedLease holding) {
-        return holding != null && holding.keyLease.mode().isRead() && holding.keyLease.loss() == null;
+    private static boolean isLiveRead(@Nullable CountedLease counted) {
+        return counted != null && counted.keyLease.mode().isRead() && counted.keyLease.loss() == null;
     }
 
-    private static boolean covers(CountedLease holding, Mode wanted) {
-        Mode held = holding.keyLease.mode();
+    private static boolean covers(CountedLease counted, Mode wanted) {
+        Mode held = counted.keyLease.mode();
         return held.isSemaphore() == wanted.isSemaphore()
                 && held.weight() >= wanted.weight()
                 && !(held.isRead() && wanted.isExclusive());
@@ -121,20 +121,20 @@ public final class Scopes {
 
     /** The lease of this thread's innermost scope on the key. */
     public @Nullable ScopedLease current(LockKey key) {
-        CountedLease holding = holdings.get().get(key);
-        return holding == null ? null : ThreadLeases.innermostWith(holding);
+        CountedLease counted = reenterable.get().get(key);
+        return counted == null ? null : ThreadLeases.innermostWith(counted);
     }
 
     /** Whether a scope or a transaction of this thread has a lock. */
     public boolean holdsAny() {
-        return !holdings.get().isEmpty();
+        return !reenterable.get().isEmpty();
     }
 
     /** Undoes {@link #reenter} when the other keys could not be taken. */
-    public void retreat(@Nullable CountedLease[] parts, LeaseOwner use) {
+    public void retreat(@Nullable CountedLease[] parts, LeaseOwner owner) {
         for (CountedLease part : parts) {
             if (part != null) {
-                Futures.when(part.leave(use, false), (held, failure) -> {});
+                Futures.when(part.leave(owner, false), (held, failure) -> {});
             }
         }
     }
@@ -146,7 +146,7 @@ public final class Scopes {
             @Nullable CountedLease[] reentered,
             List<KeyLease> keyLeases,
             Mode mode,
-            LeaseOwner use,
+            LeaseOwner owner,
             boolean holdUntilCommit,
             @Nullable Map<String, String> mappedNames,
             LockObserver.@Nullable Call call) {
@@ -156,17 +156,17 @@ public final class Scopes {
             if (part == null) {
                 Runnable ifUnreachable =
                         call == null || next > 0 ? null : () -> lossCallbacks.execute(() -> call.ended(true));
-                part = new CountedLease(keyLeases.get(next++), use, ifUnreachable);
-                if (use == LeaseOwner.SCOPE) {
-                    part.register(holdings.get());
+                part = new CountedLease(keyLeases.get(next++), owner, ifUnreachable);
+                if (owner == LeaseOwner.SCOPE) {
+                    part.register(reenterable.get());
                 }
             }
             parts[i] = part;
         }
-        return new ScopedLease(this, parts, mode, use, holdUntilCommit, mappedNames, call);
+        return new ScopedLease(this, parts, mode, owner, holdUntilCommit, mappedNames, call);
     }
 
-    Map<LockKey, CountedLease> holdingsOfThisThread() {
-        return holdings.get();
+    Map<LockKey, CountedLease> leasesOfThisThread() {
+        return reenterable.get();
     }
 }

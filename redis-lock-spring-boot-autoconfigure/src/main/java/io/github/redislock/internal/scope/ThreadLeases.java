@@ -82,10 +82,10 @@ public final class ThreadLeases {
     }
 
     /** The innermost scope that has this counted lease. */
-    static @Nullable ScopedLease innermostWith(CountedLease holding) {
+    static @Nullable ScopedLease innermostWith(CountedLease counted) {
         List<ScopedLease> scopes = SCOPES.get();
         for (int i = scopes.size() - 1; i >= 0; i--) {
-            if (scopes.get(i).has(holding)) {
+            if (scopes.get(i).has(counted)) {
                 return scopes.get(i);
             }
         }

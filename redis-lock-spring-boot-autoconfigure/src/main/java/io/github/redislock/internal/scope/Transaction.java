@@ -3,7 +3,7 @@ package io.github.redislock.internal.scope;
 import io.github.redislock.internal.store.LockKey;
 import java.util.List;
 
-/** A transaction that a thread is in, as locks need it. */
+/** What locks need from a transaction that the thread is in. */
 public interface Transaction {
 
     /** Refuses to commit if the lease has been lost by then. */
@@ -17,7 +17,7 @@ public interface Transaction {
      *
      * @param releaseTimeout how long the end of the transaction may wait for Redis
      */
-    boolean pin(CountedLease holding, long releaseTimeout);
+    boolean pin(CountedLease counted, long releaseTimeout);
 
     /** Runs the action after the commit or rollback, on the transaction's thread. */
     void atEnd(Runnable action);
@@ -25,7 +25,7 @@ public interface Transaction {
     /** Puts the keys under the commit guard, if this transaction has one. */
     void guard(List<LockKey> keys);
 
-    /** Whether it may write, with no commit guard to catch a write that is based on an old read. */
+    /** Whether it may write and has no commit guard. Nothing would then notice a write that is based on an old read. */
     boolean writesUnguarded();
 
     /** What it has bound to the thread, such as the holder of its connection. */

@@ -14,9 +14,9 @@ import org.springframework.transaction.support.TransactionSynchronizationManager
 import org.springframework.util.ClassUtils;
 
 /**
- * Makes the calling thread's database access safe for one lock. No connection is wasted during the wait. Data that was
- * read before the lock is not treated as current under it. This class looks at the resources that Spring has bound to
- * the thread, so it needs no set-up.
+ * Makes the calling thread's database access safe for one lock. It returns idle connections to their pool before the
+ * wait. Data that was read before the lock is not treated as current under it. This class looks at the resources that
+ * Spring has bound to the thread, so it needs no set-up.
  */
 public final class DataAccess {
     private static final boolean JDBC = isPresent("org.springframework.jdbc.datasource.ConnectionHolder");
@@ -71,7 +71,7 @@ public final class DataAccess {
         }
     }
 
-    /** For {@code tryLock}. Its owner may be any thread, so a transaction that begins later cannot be tied to it. */
+    /** For {@code tryLock}. Its owner may be any thread, so the guard cannot cover a transaction that begins later. */
     public void guardOrWarn() {
         guard();
         if (transactions.isEmpty()) {
@@ -79,7 +79,7 @@ public final class DataAccess {
         }
     }
 
-    /** Brings session caches up to date. Holders of several permits work side by side, so they have nothing to gain. */
+    /** Brings session caches up to date. This is skipped for a semaphore whose holders can work at the same time. */
     public void refresh() {
         if (mode.limit() > 1) {
             return;
@@ -106,7 +106,7 @@ public final class DataAccess {
         }
     }
 
-    /** A copy, as using one resource may bind another. */
+    /** Returns a copy, because using one resource may bind another. */
     private static List<Object> boundResources() {
         Map<Object, Object> bound = TransactionSynchronizationManager.getResourceMap();
         return bound.isEmpty() ? List.of() : List.copyOf(bound.values());

@@ -23,8 +23,8 @@ import org.springframework.transaction.support.TransactionSynchronizationManager
  * The locks of one Spring transaction.
  *
  * <p>Spring shows only the innermost transaction of a thread, even while that of another manager is still open around
- * it. So each thread keeps a list of its own. A transaction enters it when it begins, or, if its manager has no
- * listener of ours, when it first meets a lock.
+ * it. So each thread keeps a list of its own. A transaction is added when it begins. If its manager has no
+ * {@code RedisLockTransactionListener}, it is added when it first uses a lock.
  */
 public final class SpringTransaction implements Transaction, TransactionSynchronization {
     /** Outermost first. */
@@ -69,7 +69,10 @@ public final class SpringTransaction implements Transaction, TransactionSynchron
         return OPEN.get().stream().filter(SpringTransaction::isInUse).toList();
     }
 
-    /** Notes a transaction that has just begun. Null for a savepoint, and if its manager has synchronization off. */
+    /**
+     * Records a transaction that has just begun. Returns null for a savepoint, or if the manager has no
+     * synchronization.
+     */
     public static @Nullable SpringTransaction begun(TransactionExecution execution) {
         SpringTransaction transaction =
                 execution instanceof DefaultTransactionStatus status && status.isNewSynchronization()
@@ -140,9 +143,9 @@ public final class SpringTransaction implements Transaction, TransactionSynchron
     }
 
     @Override
-    public boolean pin(CountedLease holding, long releaseTimeout) {
+    public boolean pin(CountedLease counted, long releaseTimeout) {
         this.releaseTimeout = Math.max(this.releaseTimeout, releaseTimeout);
-        return pinned.add(holding);
+        return pinned.add(counted);
     }
 
     @Override
@@ -191,8 +194,9 @@ public final class SpringTransaction implements Transaction, TransactionSynchron
     }
 
     /**
-     * Synchronizations of equal order run as they were registered. One that is registered now comes after every
-     * after-commit listener, so those still find the locks held, and an exception from it cuts none of them off.
+     * Registers the release. Synchronizations of equal order run in the order of their registration, so this one runs
+     * after every after-commit listener. Those listeners still have the locks, and an exception from this one cannot
+     * prevent them from running.
      */
     @Override
     public void beforeCompletion() {
@@ -215,15 +219,15 @@ public final class SpringTransaction implements Transaction, TransactionSynchron
         if (guard != null && status == STATUS_COMMITTED) {
             guard.committed();
         }
-        // This one met its first lock after the commit had begun.
+        // This transaction first used a lock after beforeCompletion, so no release is registered.
         if (state != State.ENDING) {
             end();
         }
     }
 
     private void ensureNoneLost(boolean committed) {
-        for (CountedLease holding : pinned) {
-            LockLostException loss = holding.loss(committed);
+        for (CountedLease counted : pinned) {
+            LockLostException loss = counted.loss(committed);
             if (loss != null) {
                 throw loss;
             }

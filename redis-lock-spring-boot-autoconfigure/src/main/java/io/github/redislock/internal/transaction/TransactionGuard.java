@@ -6,7 +6,7 @@ import java.util.List;
 /** The commit guard's part in one transaction. */
 public interface TransactionGuard {
 
-    /** Notes the state of these keys. The transaction must not have read under them yet. */
+    /** Reads the versions of these keys. Call it before the transaction reads the data that they protect. */
     void cover(List<LockKey> keys);
 
     /** Throws if another transaction has committed under one of the keys since it was covered. */

@@ -1,4 +1,4 @@
-/** Ties leases to Spring's transactions. */
+/** Connects leases to Spring's transactions. */
 @NullMarked
 package io.github.redislock.internal.transaction;
 

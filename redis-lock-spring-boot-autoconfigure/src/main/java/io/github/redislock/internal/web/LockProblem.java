@@ -16,7 +16,10 @@ import org.springframework.http.HttpStatus;
 import org.springframework.web.ErrorResponse;
 import org.springframework.web.bind.annotation.ResponseStatus;
 
-/** The problem details for a lock that could not be taken. They are fixed text, as exceptions name locks and hosts. */
+/**
+ * The problem details for a lock that could not be taken. The text is fixed, because an exception's message would
+ * reveal lock names and hosts.
+ */
 enum LockProblem {
     BUSY(HttpStatus.CONFLICT, "Another request is working on this resource. Try again later."),
     UNAVAILABLE(HttpStatus.SERVICE_UNAVAILABLE, "The request cannot be processed now. Try again later.");
@@ -32,7 +35,8 @@ enum LockProblem {
     }
 
     /**
-     * Finds the problem in a failure or its causes, and logs it. Null if there is none, or the failure has a status.
+     * Finds the problem in a failure or its causes, and logs it. Returns null if there is none, or if the failure has
+     * its own HTTP status.
      */
     static @Nullable LockProblem report(Throwable failure) {
         Set<Throwable> seen = Collections.newSetFromMap(new IdentityHashMap<>());

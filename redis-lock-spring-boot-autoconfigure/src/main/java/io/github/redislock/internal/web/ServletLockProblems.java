@@ -26,8 +26,7 @@ public final class ServletLockProblems implements HandlerExceptionResolver {
         try {
             response.getOutputStream().write(body);
         } catch (IOException | IllegalStateException e) {
-            // The client has gone, or the controller has taken the response's writer. The status still tells what
-            // happened.
+            // The client has gone, or the controller uses the response's writer. Send the status without a body.
             response.setContentLength(0);
         }
         return new ModelAndView();

@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Mono;
 
 /** One subscription's call of {@link RedisLock#executeAsync}. Reactor's signals complete the callback's stage. */
-final class Hold {
+final class SubscriptionLock {
     private final CompletableFuture<@Nullable Void> work = new CompletableFuture<>();
     private final CompletableFuture<@Nullable Void> released = new CompletableFuture<>();
     private final CompletableFuture<@Nullable Void> cancelled = new CompletableFuture<>();

@@ -28,11 +28,11 @@ import reactor.core.publisher.Mono;
 import reactor.util.context.ContextView;
 
 /**
- * The locks that a reactive transaction keeps until it ends. The transaction's branches use a lock one at a time. Each
- * branch re-enters the lease of the first.
+ * The locks that a reactive transaction keeps until it ends. A <em>branch</em> is one subscription that takes a lock
+ * inside the transaction. Branches with the same lock name run one at a time, and re-enter the lease of the first.
  */
 @SuppressWarnings({"FutureReturnValueIgnored", "CollectionUndefinedEquality"})
-final class TransactionHold implements TransactionSynchronization {
+final class TransactionLocks implements TransactionSynchronization {
     /** A class name and not a class, because R2DBC is optional. */
     private static final String R2DBC_HOLDER = "org.springframework.r2dbc.connection.ConnectionHolder";
 
@@ -41,35 +41,35 @@ final class TransactionHold implements TransactionSynchronization {
     private final TransactionContext transaction;
 
     /** The locks of the transaction around this one, if it has any. */
-    private final @Nullable TransactionHold outer;
+    private final @Nullable TransactionLocks outer;
 
-    /** For each name, a future that completes when its last use ends. Shared with the outer transaction. */
-    private final Map<Object, CompletableFuture<Void>> lastUses;
+    /** For each name, a future that completes when its last branch ends. Shared with the outer transaction. */
+    private final Map<Object, CompletableFuture<Void>> lastBranches;
 
     private final Map<Object, Lease> leases = new ConcurrentHashMap<>();
-    private final Queue<Hold> holds = new ConcurrentLinkedQueue<>();
-    private final Set<CompletableFuture<Void>> unfinishedUses = ConcurrentHashMap.newKeySet();
+    private final Queue<SubscriptionLock> kept = new ConcurrentLinkedQueue<>();
+    private final Set<CompletableFuture<Void>> unfinishedBranches = ConcurrentHashMap.newKeySet();
     /** False while another transaction runs inside this one, and once this one has ended. */
     private volatile boolean current = true;
 
-    /** Kept in the Reactor context of a use: the names of that use and of the uses around it. */
+    /** Kept in the Reactor context of a branch: its lock names, and those of the branches around it. */
     private record InUse(Set<Object> names) {}
 
-    private TransactionHold(TransactionContext transaction, @Nullable TransactionHold outer) {
+    private TransactionLocks(TransactionContext transaction, @Nullable TransactionLocks outer) {
         this.transaction = transaction;
         this.outer = outer;
-        this.lastUses = outer == null ? new HashMap<>() : outer.lastUses;
+        this.lastBranches = outer == null ? new HashMap<>() : outer.lastBranches;
     }
 
     /**
      * Returns the locks of the current transaction. Returns null outside a transaction, for a lock that is not held
-     * until the commit, and for a use that is nested in another use of the same name.
+     * until the commit, and for a branch inside another branch that has the same lock name.
      */
-    static @Nullable TransactionHold of(TransactionalLock lock, ContextView context) {
+    static @Nullable TransactionLocks of(TransactionalLock lock, ContextView context) {
         if (!context.hasKey(TransactionContext.class) || !lock.holdsUntilCommit()) {
             return null;
         }
-        // A nested use would wait for the outer one for ever. Taken separately, it fails after the lock's wait time.
+        // The inner branch would wait for the outer one for ever. On its own, it fails after the lock's wait time.
         if (lock.identities().stream().anyMatch(namesInUse(context)::contains)) {
             return null;
         }
@@ -80,38 +80,38 @@ final class TransactionHold implements TransactionSynchronization {
             if (!manager.isSynchronizationActive() || !manager.isActualTransactionActive()) {
                 return null;
             }
-            TransactionHold known = (TransactionHold) manager.getResource(TransactionHold.class);
+            TransactionLocks known = (TransactionLocks) manager.getResource(TransactionLocks.class);
             if (known != null && known.current) {
                 return known;
             }
-            TransactionHold hold = new TransactionHold(transaction, known);
-            manager.unbindResourceIfPossible(TransactionHold.class);
-            manager.bindResource(TransactionHold.class, hold);
-            manager.registerSynchronization(hold);
-            return hold;
+            TransactionLocks locks = new TransactionLocks(transaction, known);
+            manager.unbindResourceIfPossible(TransactionLocks.class);
+            manager.bindResource(TransactionLocks.class, locks);
+            manager.registerSynchronization(locks);
+            return locks;
         }
     }
 
-    <T> Flux<T> use(TransactionalLock lock, ContextView context, Function<Lease, Flux<T>> work) {
+    <T> Flux<T> runBranch(TransactionalLock lock, ContextView context, Function<Lease, Flux<T>> work) {
         List<Object> names = lock.identities();
         CompletableFuture<Void> done = new CompletableFuture<>();
-        CompletableFuture<Void> turn = queue(names, done);
-        unfinishedUses.add(done);
-        Hold hold = new Hold();
+        CompletableFuture<Void> earlierBranches = queue(names, done);
+        unfinishedBranches.add(done);
+        SubscriptionLock subscription = new SubscriptionLock();
         AtomicBoolean ended = new AtomicBoolean();
         Runnable end = () -> {
             if (ended.compareAndSet(false, true)) {
-                keep(names, hold);
-                turn.thenRun(() -> {
-                    unfinishedUses.remove(done);
+                keep(names, subscription);
+                earlierBranches.thenRun(() -> {
+                    unfinishedBranches.remove(done);
                     done.complete(null);
                 });
             }
         };
         Set<Object> inUse = new HashSet<>(namesInUse(context));
-        Mono<Void> myTurn = inUse.isEmpty() ? Mono.fromFuture(turn, true) : withinWait(turn, lock);
+        Mono<Void> ready = inUse.isEmpty() ? Mono.fromFuture(earlierBranches, true) : withinWait(earlierBranches, lock);
         inUse.addAll(names);
-        return myTurn.then(Mono.defer(() -> hold.take(lock.reentering(leasesOf(names)))))
+        return ready.then(Mono.defer(() -> subscription.take(lock.reentering(leasesOf(names)))))
                 .doOnNext(Lease::ensureHeld)
                 .flatMapMany(work)
                 .doOnTerminate(end)
@@ -123,12 +123,12 @@ final class TransactionHold implements TransactionSynchronization {
         return context.hasKey(InUse.class) ? context.get(InUse.class).names() : Set.of();
     }
 
-    /** Limits the wait of a use inside another use, because it may wait for a branch that waits for it. */
-    private static Mono<Void> withinWait(CompletableFuture<Void> turn, TransactionalLock lock) {
-        if (turn.isDone()) {
+    /** Limits the wait of a branch inside another branch, because two such branches may wait for each other. */
+    private static Mono<Void> withinWait(CompletableFuture<Void> earlierBranches, TransactionalLock lock) {
+        if (earlierBranches.isDone()) {
             return Mono.empty();
         }
-        return Mono.fromFuture(turn, true)
+        return Mono.fromFuture(earlierBranches, true)
                 .timeout(
                         Duration.ofNanos(lock.waitNanos()),
                         Mono.error(() -> new LockBusyException(
@@ -136,9 +136,9 @@ final class TransactionHold implements TransactionSynchronization {
     }
 
     private CompletableFuture<Void> queue(List<Object> names, CompletableFuture<Void> done) {
-        synchronized (lastUses) {
+        synchronized (lastBranches) {
             return CompletableFuture.allOf(names.stream()
-                    .map(name -> lastUses.put(name, done))
+                    .map(name -> lastBranches.put(name, done))
                     .filter(Objects::nonNull)
                     .toArray(CompletableFuture<?>[]::new));
         }
@@ -156,13 +156,13 @@ final class TransactionHold implements TransactionSynchronization {
         return leases.getOrDefault(name, outer == null ? null : outer.leaseOf(name));
     }
 
-    private void keep(List<Object> names, Hold hold) {
-        Lease lease = hold.lease();
+    private void keep(List<Object> names, SubscriptionLock subscription) {
+        Lease lease = subscription.lease();
         if (lease == null) {
-            hold.abandon();
+            subscription.abandon();
         } else {
             names.forEach(name -> leases.putIfAbsent(name, lease));
-            holds.add(hold);
+            kept.add(subscription);
         }
     }
 
@@ -191,20 +191,19 @@ final class TransactionHold implements TransactionSynchronization {
                         .filter(resource -> resource.getClass().getName().equals(R2DBC_HOLDER))
                         .map(ResourceHolderSupport.class::cast)
                         .toList();
-                // With a second connection, this object stays bound, so that the outer transaction can re-enter the
-                // locks.
+                // With a second connection, this object stays bound, so the outer transaction can re-enter the locks.
                 if (connections.size() <= 1) {
                     TransactionSynchronizationManager manager = new TransactionSynchronizationManager(transaction);
-                    manager.unbindResourceIfPossible(TransactionHold.class);
+                    manager.unbindResourceIfPossible(TransactionLocks.class);
                     if (outer != null) {
-                        manager.bindResource(TransactionHold.class, outer);
+                        manager.bindResource(TransactionLocks.class, outer);
                     }
                 }
             }
-            // A use that was detached from the transaction may outlive it. It keeps the locks, but does not delay the
-            // transaction's result.
+            // A branch that was detached from the transaction may outlive it.
+            // It keeps the locks, but does not delay the transaction's result.
             CompletableFuture<Void> idle =
-                    CompletableFuture.allOf(Stream.concat(unfinishedUses.stream(), Stream.of(allEnded(connections)))
+                    CompletableFuture.allOf(Stream.concat(unfinishedBranches.stream(), Stream.of(allEnded(connections)))
                             .toArray(CompletableFuture<?>[]::new));
             CompletableFuture<Void> released =
                     idle.thenCompose(nothing -> release().toFuture());
@@ -231,7 +230,8 @@ final class TransactionHold implements TransactionSynchronization {
     /** All releases are awaited, even if one of them reports a loss. */
     private Mono<Void> release() {
         leases.clear();
-        List<Mono<Void>> releases = holds.stream().map(Hold::<Void>release).toList();
+        List<Mono<Void>> releases =
+                kept.stream().map(SubscriptionLock::<Void>release).toList();
         return Mono.whenDelayError(releases)
                 .onErrorMap(failure -> Exceptions.unwrapMultiple(failure).get(0));
     }
