@@ -99,6 +99,8 @@ public enum Client {
         } else if (server instanceof RedisSentinelConfiguration sentinel) {
             config.useSentinelServers()
                     .setMasterName(SentinelGroup.NAME)
+                    // Some tests have sentinels that do not know each other.
+                    .setCheckSentinelsList(false)
                     .addSentinelAddress(urls(List.copyOf(sentinel.getSentinels())));
         } else if (server instanceof RedisStandaloneConfiguration one) {
             config.useSingleServer()

@@ -7,7 +7,6 @@ import static java.time.Duration.ofMinutes;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.github.redislock.Lease;
 import io.github.redislock.LockUnavailableException;
@@ -65,7 +64,6 @@ class FailoverTest extends Deployment {
 
     @Test
     void aPrimaryThatLostItsReplicaIsNotTrustedWhileTheSentinelsAreOutOfReach() {
-        assumeTrue(client != Client.REDISSON, "Redisson does not say when it last heard from a sentinel");
         SentinelGroup group = managed(SentinelGroup.start());
         List<Proxy> network = proxiesTo(group);
         RedisLockTemplate locks = through(network);

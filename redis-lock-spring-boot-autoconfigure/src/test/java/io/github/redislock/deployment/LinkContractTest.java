@@ -37,7 +37,7 @@ class LinkContractTest {
 
     @Nested
     @Tag("wide")
-    class Redisson extends Contract {
+    class Redisson extends Contract implements StaleViewContract {
         Redisson() {
             super(Client.REDISSON);
         }

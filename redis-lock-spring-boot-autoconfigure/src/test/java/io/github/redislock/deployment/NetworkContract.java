@@ -3,6 +3,7 @@ package io.github.redislock.deployment;
 import static io.github.redislock.contract.Waits.eventually;
 import static io.github.redislock.contract.Waits.throughout;
 import static io.github.redislock.contract.Waits.until;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofMinutes;
 import static java.time.Duration.ofSeconds;
@@ -15,9 +16,12 @@ import io.github.redislock.LockUnavailableException;
 import io.github.redislock.RedisLockSettings;
 import io.github.redislock.RedisLockTemplate;
 import io.github.redislock.contract.Scenario;
+import io.github.redislock.fixtures.Impostor;
 import io.github.redislock.fixtures.Proxy;
 import io.github.redislock.fixtures.RedisServer;
+import io.github.redislock.internal.link.RedisLink;
 import java.time.Duration;
+import java.util.concurrent.atomic.AtomicBoolean;
 
 /** A working socket is kept until its successor is ready, and every socket has a heartbeat. */
 interface NetworkContract extends OnOneClient {
@@ -83,6 +87,22 @@ interface NetworkContract extends OnOneClient {
     }
 
     @Scenario
+    default void aHalfOpenSubscriptionIsReplacedThoughTheOtherSocketsWork() {
+        assumeTrue(client() != Client.WRAPPED_LETTUCE, "Spring Data cannot ping a subscription");
+        RedisServer redis = managed(RedisServer.start());
+        Impostor front = managed(new Impostor(redis.port()));
+        RedisLink link = managed(new RedisLink(managed(client().to(front.port())), RedisLockSettings.defaults()));
+        AtomicBoolean heard = new AtomicBoolean();
+        link.subscribe("channel".getBytes(UTF_8), message -> heard.set(true), () -> {});
+        link.start();
+        until("it has subscribed", link::isSubscribed);
+
+        front.silenceSubscribers();
+
+        until("a message arrives", () -> redis.command("PUBLISH", "channel", "hello") != null && heard.get());
+    }
+
+    @Scenario
     default void anIdleInstanceFollowsAFailoverByHostName() {
         assumeTrue(client() != Client.WRAPPED_JEDIS, "The application's pool keeps its sockets");
         RedisServer old = managed(RedisServer.start());
@@ -100,9 +120,7 @@ interface NetworkContract extends OnOneClient {
                         .tryRun(lease ->
                                 assertThat(next.command("GET", "lock:name")).isNotNull()))
                 .isTrue();
-        if (client() != Client.REDISSON) {
-            assertThat(locks.tryLock("bare", "id", ofMinutes(1))).isTrue();
-        }
+        assertThat(locks.tryLock("bare", "id", ofMinutes(1))).isTrue();
     }
 
     @Scenario

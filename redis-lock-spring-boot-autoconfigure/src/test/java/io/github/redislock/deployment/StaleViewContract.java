@@ -60,6 +60,7 @@ interface StaleViewContract extends OnOneClient {
 
         result(waiting).close();
         assertLocksOn(promoted, locks, "name");
+        assertThat(locks.tryLock("bare", "id", ofMinutes(1))).isTrue();
         assertThat(old.info("cmdstat_set")).isEmpty();
     }
 

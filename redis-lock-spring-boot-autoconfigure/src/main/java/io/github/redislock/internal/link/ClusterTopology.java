@@ -68,8 +68,8 @@ final class ClusterTopology implements Topology {
         return confirmed != null && confirmed - time >= 0;
     }
 
-    @Override
-    public synchronized void moved(byte[] key, Address to) {
+    /** A node has said that the key's slot has moved to this address for good. */
+    synchronized void moved(byte[] key, Address to) {
         int slot = cluster.slotOf().applyAsInt(key);
         owners.set(slot, to);
         epochs[slot] = 0;

@@ -4,13 +4,12 @@ import io.github.redislock.internal.link.driver.Address;
 import io.github.redislock.internal.link.driver.Command;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 import org.springframework.data.redis.RedisConnectionFailureException;
 
 /** One primary among servers that the application lists, found by asking each for its role. */
-final class ListedTopology implements Topology {
+final class ListedTopology implements Topology.OnePrimary {
 
     private final List<Address> servers;
     private final Survey survey;
@@ -24,14 +23,8 @@ final class ListedTopology implements Topology {
     }
 
     @Override
-    public @Nullable Address primaryOf(byte[] key) {
+    public @Nullable Address primary() {
         return primary;
-    }
-
-    @Override
-    public Set<Address> primaries() {
-        Address current = primary;
-        return current == null ? Set.of() : Set.of(current);
     }
 
     @Override

@@ -127,8 +127,7 @@ final class Router implements Topology.Owner {
     /** Sends the request on if this error reply of a Cluster node says where it belongs. */
     boolean redirect(Request request, String reply, Address source) {
         Matcher redirect = REDIRECT.matcher(reply);
-        Layout layout = requireNonNull(context).driver().layout();
-        if (!redirect.lookingAt() || !(layout instanceof Layout.Cluster || layout instanceof Layout.KnownToClient)) {
+        if (!(topology instanceof ClusterTopology cluster) || !redirect.lookingAt()) {
             return false;
         }
         Address target = Address.parse(redirect.group(2), source);
@@ -142,7 +141,7 @@ final class Router implements Topology.Owner {
             primary = primaryAt(target);
         }
         if (!request.asking) {
-            requireNonNull(topology).moved(request.key(), target);
+            cluster.moved(request.key(), target);
         }
         primary.add(request);
         return true;

@@ -7,7 +7,6 @@ import io.github.redislock.internal.link.driver.Layout;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
@@ -20,7 +19,7 @@ import org.springframework.data.redis.RedisConnectionFailureException;
  * <p>Each failover raises the epoch, so the highest that was ever heard wins: a sentinel that missed a failover cannot
  * lead back to the old primary.
  */
-final class SentinelTopology implements Topology {
+final class SentinelTopology implements Topology.OnePrimary {
 
     /**
      * Sentinels that are set up again count epochs from zero. They are trusted when they all agree and the known
@@ -44,20 +43,14 @@ final class SentinelTopology implements Topology {
     }
 
     @Override
-    public @Nullable Address primaryOf(byte[] key) {
+    public @Nullable Address primary() {
         Answer current = believed;
         return current == null ? null : current.primary();
     }
 
     @Override
-    public Set<Address> primaries() {
-        Answer current = believed;
-        return current == null ? Set.of() : Set.of(current.primary());
-    }
-
-    @Override
     public boolean confirmedSince(Address primary, long time) {
-        return confirmedAt - time >= 0 && primaries().contains(primary);
+        return confirmedAt - time >= 0 && primary.equals(primary());
     }
 
     @Override

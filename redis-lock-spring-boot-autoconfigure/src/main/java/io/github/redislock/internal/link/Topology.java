@@ -6,8 +6,6 @@ import io.github.redislock.internal.link.driver.Layout;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.Function;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Knows which servers are the primaries, and follows them through failovers. No method blocks. */
@@ -25,10 +23,9 @@ interface Topology {
             return new ListedTopology(listed.servers(), new Survey(context, owner), owner);
         }
         if (layout instanceof Layout.KnownToClient client) {
-            return new Given(client.primaryOf(), client.primaries());
+            return (OnePrimary) client.primary()::get;
         }
-        Address only = ((Layout.Single) layout).address();
-        return new Given(key -> only, () -> Set.of(only));
+        return (OnePrimary) ((Layout.Single) layout)::address;
     }
 
     /** The primary of this key as far as is known, or null. */
@@ -54,9 +51,6 @@ interface Topology {
     /** Called four times a second. {@code pressing} if a primary is unknown, or shows signs of a failover. */
     default void check(boolean pressing) {}
 
-    /** A Cluster node has said that the key's slot has moved to this address permanently. */
-    default void moved(byte[] key, Address owner) {}
-
     /** Whether those who decide failovers have named this primary since a {@code nanoTime}. Takes no lock. */
     default boolean confirmedSince(Address primary, long time) {
         return System.nanoTime() - time >= 0;
@@ -73,17 +67,22 @@ interface Topology {
         void lookUpFailed(Throwable cause);
     }
 
-    /** The configuration or the client says where the primaries are. */
-    record Given(Function<byte[], @Nullable Address> lookUp, Supplier<Set<Address>> all) implements Topology {
+    /** All keys belong to one primary. */
+    interface OnePrimary extends Topology {
+
+        /** Null while it is not known. */
+        @Nullable
+        Address primary();
 
         @Override
-        public @Nullable Address primaryOf(byte[] key) {
-            return lookUp.apply(key);
+        default @Nullable Address primaryOf(byte[] key) {
+            return primary();
         }
 
         @Override
-        public Set<Address> primaries() {
-            return all.get();
+        default Set<Address> primaries() {
+            Address only = primary();
+            return only == null ? Set.of() : Set.of(only);
         }
     }
 }

@@ -37,7 +37,7 @@ public final class Drivers {
             return new WrappedJedisDriver(factory, client, commandTimeout);
         }
         if (isA(client, "org.redisson.Redisson")) {
-            return new RedissonDriver(factory, client, commandTimeout);
+            return new RedissonDriver(client, commandTimeout);
         }
         if (isA(client, "io.lettuce.core.AbstractRedisAsyncCommands")) {
             return new WrappedLettuceDriver(factory, client, commandTimeout);

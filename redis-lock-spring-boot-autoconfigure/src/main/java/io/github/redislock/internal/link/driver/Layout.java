@@ -4,8 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import java.util.Collection;
 import java.util.List;
-import java.util.Set;
-import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.function.ToIntFunction;
 import org.jspecify.annotations.Nullable;
@@ -30,9 +28,8 @@ public sealed interface Layout {
 
     record Cluster(List<Address> seeds, ToIntFunction<byte[]> slotOf) implements Layout {}
 
-    /** The client follows failovers by itself, and says without blocking where the primaries are. */
-    record KnownToClient(Function<byte[], @Nullable Address> primaryOf, Supplier<Set<Address>> primaries)
-            implements Layout {}
+    /** The client follows failovers by itself, and says without blocking where the one primary is. */
+    record KnownToClient(Supplier<@Nullable Address> primary) implements Layout {}
 
     /** Reads Spring Data's configuration. With {@code discovers}, a lone address may be a replica's. */
     static Layout of(RedisConfiguration servers, boolean discovers, ToIntFunction<byte[]> slotOf) {

@@ -38,7 +38,7 @@ final class PrivateAccess {
         return read(client, "provider");
     }
 
-    /** A {@code RedissonConnection} always starts with the application's retry settings. */
+    /** A {@code RedissonConnection} always starts with the executor of the application's pool. */
     static void setExecutorOfRedisson(RedisConnection connection, Object executor) {
         new DirectFieldAccessor(connection).setPropertyValue("executorService", executor);
     }

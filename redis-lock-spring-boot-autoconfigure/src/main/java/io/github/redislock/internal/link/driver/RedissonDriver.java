@@ -1,132 +1,75 @@
 package io.github.redislock.internal.link.driver;
 
-import static java.util.Objects.requireNonNull;
-
-import io.github.redislock.internal.time.Futures;
-import io.netty.channel.Channel;
 import java.net.InetSocketAddress;
 import java.time.Duration;
+import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.Executor;
-import java.util.concurrent.TimeUnit;
+import java.util.Map;
+import java.util.concurrent.CompletionStage;
 import java.util.function.Consumer;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.redisson.Redisson;
-import org.redisson.api.RedissonClient;
-import org.redisson.api.options.ObjectParams;
-import org.redisson.api.options.PlainOptions;
-import org.redisson.client.RedisAskException;
+import org.redisson.api.NodeType;
 import org.redisson.client.RedisClient;
+import org.redisson.client.RedisClientConfig;
+import org.redisson.client.RedisConnection;
 import org.redisson.client.RedisConnectionException;
-import org.redisson.client.RedisException;
-import org.redisson.client.RedisRedirectException;
-import org.redisson.client.RedisTimeoutException;
-import org.redisson.client.WriteRedisConnectionException;
-import org.redisson.client.codec.ByteArrayCodec;
-import org.redisson.client.protocol.CommandData;
-import org.redisson.client.protocol.RedisCommand;
-import org.redisson.client.protocol.decoder.ObjectListReplayDecoder;
-import org.redisson.connection.ClientConnectionsEntry;
+import org.redisson.config.Config;
 import org.redisson.connection.ConnectionManager;
 import org.redisson.connection.MasterSlaveEntry;
-import org.springframework.beans.BeanUtils;
-import org.springframework.core.NestedExceptionUtils;
-import org.springframework.data.redis.connection.RedisConnection;
-import org.springframework.data.redis.connection.RedisConnectionFactory;
-import org.springframework.util.ClassUtils;
+import org.redisson.connection.SentinelConnectionManager;
+import org.redisson.connection.ServiceManager;
+import org.redisson.misc.RedisURI;
 
-/** Takes the primaries from Redisson, and connects to them outside its pool and its retries. */
+/** Opens sockets of its own with the credentials, TLS and address mapping of a Redisson client. */
 final class RedissonDriver implements Driver {
 
-    private static final long PROBE_NANOS = TimeUnit.MILLISECONDS.toNanos(500);
-
-    private final RedisConnectionFactory factory;
     private final Redisson redisson;
     private final ConnectionManager manager;
-    private final Object withoutRetries;
+    private final ServiceManager services;
+    private final Duration timeout;
+    /** Redisson's settings for one of its primaries. They give what the bare address of another leaves open. */
+    private final RedisClientConfig model;
+    /** The sentinels or seeds, as the application wrote them. Each may have credentials of its own. */
+    private final Map<Address, RedisURI> configured = new LinkedHashMap<>();
 
-    RedissonDriver(RedisConnectionFactory factory, Object client, Duration timeout) {
-        this.factory = factory;
+    private final Layout layout;
+
+    RedissonDriver(Object client, Duration timeout) {
         this.redisson = (Redisson) client;
         this.manager = redisson.getCommandExecutor().getConnectionManager();
-        this.withoutRetries = redisson.getCommandExecutor()
-                .copy((ObjectParams) PlainOptions.name("").retryAttempts(0).timeout(timeout));
+        this.services = manager.getServiceManager();
+        this.timeout = timeout;
         // A client with lazy initialisation connects here, where it may block.
-        manager.getEntrySet();
+        this.model = manager.getEntrySet().iterator().next().getClient().getConfig();
+        this.layout = readLayout(services.getCfg());
     }
 
     @Override
     public Layout layout() {
-        return new Layout.KnownToClient(
-                key -> {
-                    MasterSlaveEntry shard = manager.getEntry(manager.calcSlot(key));
-                    return shard == null ? null : address(shard.getClient());
-                },
-                () -> manager.getEntrySet().stream()
-                        .map(shard -> address(shard.getClient()))
-                        .collect(Collectors.toSet()));
+        return layout;
     }
 
     @Override
     public CommandSocket connect(Address address, Purpose purpose) throws Exception {
-        CompletableFuture<OwnSocket> connecting = manager.getEntrySet().stream()
-                .flatMap(shard -> Stream.concat(
-                        Stream.of(shard.getClient()),
-                        shard.getAllEntries().stream().map(ClientConnectionsEntry::getClient)))
-                .filter(server -> address(server).equals(address))
-                .findFirst()
-                .orElseThrow(() -> new RedisConnectionException("Redisson does not know this server yet"))
-                .connectAsync()
-                .toCompletableFuture()
-                .thenApply(OwnSocket::new);
+        return new RedissonSocket(redisson, await(client(address, purpose).connectAsync()), timeout);
+    }
+
+    @Override
+    public RedisSocket connectSubscriber(Address address, Consumer<byte[]> onMessage) throws Exception {
+        CommandSocket trial = connect(address, Purpose.SUBSCRIPTION);
         try {
-            return connecting.get();
-        } catch (InterruptedException e) {
-            var unused = connecting.thenAccept(OwnSocket::close);
+            return new RedissonSubscriber(
+                    await(client(address, Purpose.SUBSCRIPTION).connectPubSubAsync()), trial, onMessage);
+        } catch (Exception e) {
+            trial.close();
             throw e;
         }
     }
 
     @Override
-    public RedisSocket connectSubscriber(Address address, Consumer<byte[]> onMessage) throws Exception {
-        CommandSocket probe = connect(address, Purpose.SUBSCRIPTION);
-        return new SpringDataSubscriber(factory, this, onMessage) {
-            /**
-             * Redisson's pub/sub connections drop an error reply, so a plain one finds out whether the channel is
-             * refused.
-             */
-            @Override
-            void subscribe(Command command) {
-                Command trial = new Command(command.name, command.args);
-                probe.send(List.of(trial));
-                Futures.await(trial.reply(), PROBE_NANOS, true);
-                boolean refused =
-                        trial.state() == Command.State.ANSWERED && trial.reply().isCompletedExceptionally();
-                probe.close();
-                if (refused) {
-                    Futures.when(trial.reply(), command::complete);
-                } else {
-                    super.subscribe(command);
-                }
-            }
-        };
-    }
-
-    @Override
     public Throwable translate(Throwable failure) {
-        Throwable cause = NestedExceptionUtils.getMostSpecificCause(failure);
-        if (cause instanceof RedisRedirectException moved) {
-            String kind = moved instanceof RedisAskException ? "ASK " : "MOVED ";
-            // Redisson knows its servers by their mapped addresses.
-            var target = manager.getServiceManager().getNatMapper().map(moved.getUrl());
-            return new ErrorReply(kind + moved.getSlot() + " " + target.getHost() + ":" + target.getPort(), moved);
-        }
-        boolean unanswered = cause instanceof RedisConnectionException
-                || cause instanceof RedisTimeoutException
-                || cause instanceof WriteRedisConnectionException;
-        return cause instanceof RedisException && !unanswered ? new ErrorReply(cause.getMessage(), cause) : failure;
+        return RedissonSocket.translate(failure);
     }
 
     @Override
@@ -134,6 +77,7 @@ final class RedissonDriver implements Driver {
         return true;
     }
 
+    /** Redisson refuses to block its own threads, and the caller may be on one. */
     @Override
     public boolean mayUseCallersThread() {
         return false;
@@ -144,68 +88,73 @@ final class RedissonDriver implements Driver {
         return redisson.isShutdown();
     }
 
-    private static Address address(RedisClient server) {
-        InetSocketAddress at = server.getAddr();
-        return at == null || at.isUnresolved()
-                ? new Address(
-                        server.getConfig().getAddress().getHost(),
-                        server.getConfig().getAddress().getPort())
-                : new Address(at.getAddress().getHostAddress(), at.getPort());
+    private Layout readLayout(Config config) {
+        if (config.isClusterConfig()) {
+            return new Layout.Cluster(remember(config.useClusterServers().getNodeAddresses()), manager::calcSlot);
+        }
+        if (manager instanceof SentinelConnectionManager sentinels) {
+            var group = config.useSentinelServers();
+            // Redisson also uses the sentinels that it discovers. The link does not, so it needs a full list.
+            if (group.getSentinelAddresses().size() >= sentinels.getSentinels().size()) {
+                return new Layout.Sentinel(group.getMasterName(), remember(group.getSentinelAddresses()));
+            }
+        }
+        return new Layout.KnownToClient(() -> {
+            RedisClient primary = primaryOfRedisson();
+            return primary == null ? null : address(primary);
+        });
     }
 
-    private final class OwnSocket implements CommandSocket {
+    private List<Address> remember(List<String> urls) {
+        urls.stream().map(RedisURI::new).forEach(uri -> configured.put(new Address(uri.getHost(), uri.getPort()), uri));
+        return List.copyOf(configured.keySet());
+    }
 
-        private final org.redisson.client.RedisConnection connection;
-        /** Written to directly: the connection would move to a new one after a break. */
-        private final Channel channel;
-
-        OwnSocket(org.redisson.client.RedisConnection connection) {
-            this.connection = connection;
-            this.channel = connection.getChannel();
-            channel.closeFuture().addListener(closed -> close());
-        }
-
-        @Override
-        public void send(List<Command> commands) {
-            for (Command command : commands) {
-                CompletableFuture<List<Object>> typed = new CompletableFuture<>();
-                CompletableFuture<?> reply = typed;
-                Futures.when(
-                        reply,
-                        (value, failure) -> command.complete(value, failure == null ? null : translate(failure)));
-                var type = new RedisCommand<List<Object>>(command.name, new ObjectListReplayDecoder<>());
-                var unused = channel.write(new CommandData<>(typed, ByteArrayCodec.INSTANCE, type, command.args));
+    /** A client is Redisson's means to connect to one address. A new one uses Redisson's threads, so it needs no shutdown. */
+    private RedisClient client(Address address, Purpose purpose) throws Exception {
+        if (layout instanceof Layout.KnownToClient) {
+            RedisClient primary = primaryOfRedisson();
+            if (primary == null || !address(primary).equals(address)) {
+                throw new RedisConnectionException("Redisson has moved to another primary");
             }
-            channel.flush();
+            return primary;
         }
+        // Redisson's NAT mapper applies to sentinels and to what servers announce, but not to seeds.
+        RedisURI listed = configured.get(address);
+        if (listed != null) {
+            return purpose == Purpose.SENTINEL
+                    ? manager.createClient(
+                            NodeType.SENTINEL, services.getNatMapper().map(listed), null)
+                    : manager.createClient(NodeType.MASTER, listed, listed.getHost());
+        }
+        RedisURI like = model.getAddress();
+        RedisURI mapped = services.toURI(like.getScheme(), address.host(), Integer.toString(address.port()));
+        RedisURI resolved = mapped.isIP() ? mapped : services.resolveIP(mapped).get();
+        return manager.createClient(
+                NodeType.MASTER,
+                new RedisURI(like.getUsername(), like.getPassword(), resolved),
+                mapped.isIP() ? model.getSslHostname() : mapped.getHost());
+    }
 
-        /**
-         * Redisson has no Spring Data connection for one socket, so this one uses its pool, with retries off. The class
-         * is named because it comes in a separate jar for each version of Spring Data.
-         */
-        @Override
-        public RedisConnection connection() {
-            Class<?> type = ClassUtils.resolveClassName(
-                    "org.redisson.spring.data.connection.RedissonConnection", Redisson.class.getClassLoader());
-            RedisConnection spring = (RedisConnection) BeanUtils.instantiateClass(
-                    requireNonNull(ClassUtils.getConstructorIfAvailable(type, RedissonClient.class)), redisson);
-            PrivateAccess.setExecutorOfRedisson(spring, withoutRetries);
-            return spring;
-        }
+    private @Nullable RedisClient primaryOfRedisson() {
+        MasterSlaveEntry only = manager.getEntry(0);
+        return only == null ? null : only.getClient();
+    }
 
-        @Override
-        public Executor ioThread() {
-            return channel.eventLoop();
+    private static <T extends RedisConnection> T await(CompletionStage<T> connecting) throws Exception {
+        try {
+            return connecting.toCompletableFuture().get();
+        } catch (InterruptedException e) {
+            var unused = connecting.thenApply(RedisConnection::closeAsync);
+            throw e;
         }
+    }
 
-        @Override
-        public boolean isOpen() {
-            return channel.isActive();
-        }
-
-        @Override
-        public void close() {
-            var unused = connection.closeAsync();
-        }
+    private static Address address(RedisClient server) {
+        InetSocketAddress at = server.getAddr();
+        RedisURI uri = server.getConfig().getAddress();
+        return at == null || at.isUnresolved()
+                ? new Address(uri.getHost(), uri.getPort())
+                : new Address(at.getAddress().getHostAddress(), at.getPort());
     }
 }

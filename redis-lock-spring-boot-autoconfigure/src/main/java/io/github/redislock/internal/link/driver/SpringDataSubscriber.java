@@ -10,7 +10,7 @@ import org.springframework.data.redis.connection.RedisConnectionFactory;
 import org.springframework.data.redis.connection.SubscriptionListener;
 
 /** A subscription through the application's factory. Spring Data cannot ping one, so the client must keep it alive. */
-class SpringDataSubscriber implements RedisSocket {
+final class SpringDataSubscriber implements RedisSocket {
 
     private final RedisConnection connection;
     private final Driver driver;
@@ -34,7 +34,7 @@ class SpringDataSubscriber implements RedisSocket {
     }
 
     /** Some clients return from this only when the subscription has ended. */
-    void subscribe(Command command) {
+    private void subscribe(Command command) {
         final class Listener implements MessageListener, SubscriptionListener {
             @Override
             public void onMessage(Message message, byte @Nullable [] pattern) {
