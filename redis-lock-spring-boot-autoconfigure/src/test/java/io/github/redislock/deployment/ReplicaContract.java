@@ -31,6 +31,8 @@ interface ReplicaContract extends OnOneClient {
     String PLACEHOLDER =
             "role:master\r\nconnected_slaves:1\r\nslave0:ip=0.0.0.0,port=0,state=online,offset=0,lag=0\r\n";
 
+    String NO_REPLICA = "role:master\r\nconnected_slaves:0\r\n";
+
     @Scenario
     default void acknowledgementResumesOnceWaitIsAllowedAgain() {
         Replicated servers = new Replicated(this);
@@ -40,9 +42,7 @@ interface ReplicaContract extends OnOneClient {
 
         servers.front.allow("WAIT");
 
-        servers.replication.delay(ofMillis(200));
-        AtomicInteger names = new AtomicInteger();
-        eventually(() -> assertLocksOn(servers.replica, locks, "name" + names.incrementAndGet()));
+        servers.awaitAcknowledgement(this, locks);
     }
 
     @Scenario
@@ -51,6 +51,53 @@ interface ReplicaContract extends OnOneClient {
         servers.front.answer("INFO", "role:master\r\n");
 
         servers.assertAcknowledges(this);
+    }
+
+    @Scenario
+    default void aReplicaThatInfoDeniesAcknowledges() {
+        Replicated servers = new Replicated(this);
+        servers.front.answer("INFO", NO_REPLICA);
+
+        servers.awaitAcknowledgement(this, connected(servers.front.port()));
+    }
+
+    @Scenario
+    default void aReplicaIsFoundThoughInfoIsThatOfAServerThatNeverHadOne() {
+        Replicated servers = new Replicated(this);
+        servers.front.answer("INFO", NO_REPLICA + "repl_backlog_active:0\r\n");
+        RedisLockTemplate locks = connected(servers.front.port());
+
+        until("it has noticed the replica", () -> servers.front.received("WAIT", "1") > 0);
+
+        servers.awaitAcknowledgement(this, locks);
+    }
+
+    @Scenario
+    default void theBacklogGivesAwayAReplicaThatIsAlwaysBehind() throws Exception {
+        Replicated servers = new Replicated(this);
+        servers.front.answer("INFO", NO_REPLICA + "repl_backlog_active:1\r\n");
+        // As on a busy server, where a WAIT that does not wait finds every replica behind.
+        servers.front.answer("WAIT", "0", 0);
+        RedisLockTemplate locks = connected(servers.front.port());
+
+        // For this long, a new instance assumes a replica wherever there is a backlog.
+        Thread.sleep(3000);
+
+        servers.awaitAcknowledgement(this, locks);
+    }
+
+    @Scenario
+    default void aPlainServerIsNotProbedWhetherItRefusesWaitOrNot() {
+        RedisServer redis = managed(RedisServer.start());
+        List<Impostor> fronts = List.of(
+                managed(new Impostor(redis.port())),
+                managed(new Impostor(redis.port())).refuse("WAIT", "ERR not today"));
+        fronts.forEach(front -> connected(front.port()));
+
+        for (Impostor front : fronts) {
+            until("three heartbeats have passed", () -> front.received("INFO", "replication") >= 3);
+            assertThat(front.received("WAIT", "1")).isZero();
+        }
     }
 
     @Scenario
@@ -161,6 +208,13 @@ interface ReplicaContract extends OnOneClient {
             assertThatThrownBy(() -> locks.tryAcquire("stalled")).isInstanceOf(LockUnavailableException.class);
             replication.resume();
             test.assertLocksOn(replica, locks, "name");
+        }
+
+        /** Waits until a lock is on the replica when it is granted, though replication is slow. */
+        void awaitAcknowledgement(OnOneClient test, RedisLockTemplate locks) {
+            replication.delay(ofMillis(200));
+            AtomicInteger names = new AtomicInteger();
+            eventually(() -> test.assertLocksOn(replica, locks, "name" + names.incrementAndGet()));
         }
     }
 }

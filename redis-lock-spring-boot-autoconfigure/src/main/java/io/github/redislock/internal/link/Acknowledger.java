@@ -18,6 +18,9 @@ import org.springframework.dao.TransientDataAccessResourceException;
  *
  * <p>A <em>probe</em> is a write and a {@code WAIT} of the link's own. It finds replicas that {@code INFO} does not
  * show, and tells a server that refuses {@code WAIT} from one that has stopped being a primary.
+ *
+ * <p>A <em>head count</em> is a {@code WAIT} for no replicas. It never blocks, so it can go with a heartbeat. It misses
+ * a replica that is behind, and counts a client that only listens, so it can only give the cue for a probe.
  */
 final class Acknowledger implements SocketPool.Owner {
 
@@ -31,12 +34,14 @@ final class Acknowledger implements SocketPool.Owner {
     private final Topology topology;
     private final ReplicaAck setting;
     private final boolean possible;
+    private final ReplicaListing listing = new ReplicaListing();
     private final Replicas replicas;
     private final SocketPool sockets;
     /** Short enough for the verdict to arrive within the command timeout. */
     private final long longestWait;
 
-    private volatile ServerInfo info = ServerInfo.REFUSED;
+    /** Whether the last head count was answered. A refused one is not repeated with every heartbeat. */
+    private volatile boolean counts;
     private volatile boolean waitRefused;
     private volatile long probedAt = System.nanoTime() - PROBE_PERIOD;
 
@@ -77,9 +82,18 @@ final class Acknowledger implements SocketPool.Owner {
         return !demanded;
     }
 
-    void learn(ServerInfo latest) {
-        info = latest;
-        latest.replicas().ifPresent(count -> replicas.learn(latest, count));
+    /** Whether to send a head count ahead of the next {@code INFO}. */
+    boolean wantsHeadCount(boolean withFullInfo) {
+        return possible && isAuto() && (withFullInfo || (counts && listing.listsNone()));
+    }
+
+    void learn(ServerInfo latest, @Nullable Command headCount) {
+        listing.read(latest);
+        if (headCount != null) {
+            counts = Question.succeeded(headCount);
+            listing.counted(counts ? countOf(headCount) : 0);
+        }
+        listing.replicas().ifPresent(count -> replicas.learn(latest, count));
         if (!possible && isAuto() && (latest.isReplica() || latest.replicas().orElse(0) > 0)) {
             context.warnings().clientCannotAcknowledge();
         }
@@ -95,8 +109,7 @@ final class Acknowledger implements SocketPool.Owner {
     }
 
     void probeIfDue() {
-        int listed = info.replicas().orElse(-1);
-        boolean useful = listed < 0 || (waitRefused && replicas.assumed() > 0);
+        boolean useful = listing.needsProbe() || (waitRefused && replicas.assumed() > 0);
         if (possible && isAuto() && useful && System.nanoTime() - probedAt >= PROBE_PERIOD) {
             var unused = probeNow();
         }
@@ -195,8 +208,10 @@ final class Acknowledger implements SocketPool.Owner {
     private boolean readProbe(List<Command> probe) {
         if (Question.succeeded(probe.get(2))) {
             waitRefused = false;
-            if (info.replicas().isEmpty()) {
-                replicas.learn(info, ((Long) probe.get(2).reply().join().get(0)).intValue());
+            int count = countOf(probe.get(2));
+            listing.counted(count);
+            if (listing.replicas().isEmpty()) {
+                replicas.learn(listing.info(), count);
             }
         } else if (Question.succeeded(probe.get(1)) && Question.succeeded(probe.get(3))) {
             waitRefused = true;
@@ -204,6 +219,10 @@ final class Acknowledger implements SocketPool.Owner {
             return true;
         }
         return false;
+    }
+
+    private static int countOf(Command wait) {
+        return wait.reply().join().stream().findFirst().orElse(0L) instanceof Long count ? count.intValue() : 0;
     }
 
     private boolean isAuto() {

@@ -203,21 +203,24 @@ final class Primary implements SocketPool.Owner {
 
     /**
      * The pings distinguish a server that refuses {@code INFO}, with any message, from one that cannot run any command
-     * now.
+     * now. A head count goes first, because Redis may count only replicas that had caught up by the command before it.
      */
-    private static Command[] askForInfo(boolean full) {
+    private Command[] askForInfo(boolean full) {
         Command info = full ? Command.of("INFO") : Command.of("INFO", "replication");
-        return new Command[] {new Command("PING"), info, new Command("PING")};
+        return acknowledger.wantsHeadCount(full)
+                ? new Command[] {Command.waitFor(0, 0), new Command("PING"), info, new Command("PING")}
+                : new Command[] {new Command("PING"), info, new Command("PING")};
     }
 
     /** Returns false if the server is a replica. Throws if it could do nothing. */
     private boolean learn(List<Command> answers, boolean full) {
+        int infoAt = answers.size() - 2;
         ServerInfo info = ServerInfo.REFUSED;
-        if (Question.succeeded(answers.get(1))) {
-            info = new ServerInfo(Question.words(answers.get(1)).get(0));
+        if (Question.succeeded(answers.get(infoAt))) {
+            info = new ServerInfo(Question.words(answers.get(infoAt)).get(0));
         } else {
-            answers.get(0).reply().join();
-            answers.get(2).reply().join();
+            answers.get(infoAt - 1).reply().join();
+            answers.get(infoAt + 1).reply().join();
             context.warnings().infoRefused();
         }
         // An unknown client may have let a replica answer.
@@ -230,7 +233,7 @@ final class Primary implements SocketPool.Owner {
             context.warnings().checkEviction(info);
             releases.allow(info.isStandalone() && context.driver().keepsBatchesTogether());
         }
-        acknowledger.learn(info);
+        acknowledger.learn(info, infoAt > 1 ? answers.get(0) : null);
         return true;
     }
 }

@@ -25,7 +25,9 @@ record ServerInfo(String text) {
         List<String> listed = text.lines().filter(REPLICA.asMatchPredicate()).toList();
         int online = (int)
                 listed.stream().filter(line -> line.contains("state=online")).count();
-        boolean complete = field("connected_slaves").equals(Integer.toString(listed.size()));
+        // Redis itself always reports on the backlog, so a text without it has been edited.
+        boolean complete = field("connected_slaves").equals(Integer.toString(listed.size()))
+                && !field("repl_backlog_active").isEmpty();
         return online > 0 || (complete && !text.contains(",port=0,")) ? OptionalInt.of(online) : OptionalInt.empty();
     }
 
