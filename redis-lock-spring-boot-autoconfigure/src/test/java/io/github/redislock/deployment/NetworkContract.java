@@ -108,7 +108,11 @@ interface NetworkContract extends OnOneClient {
         RedisServer old = managed(RedisServer.start());
         RedisServer next = managed(RedisServer.start());
         Proxy hostName = managed(Proxy.to(old.port()));
-        RedisLockTemplate locks = connected(hostName.port());
+        // The calls below get one try, and on a busy machine their classes may take seconds to load.
+        RedisLockTemplate locks = template(
+                managed(client().to(hostName.port())),
+                RedisLockSettings.builder().commandTimeout(ofMinutes(1)));
+        assertLocksOn(old, locks, "warm-up");
 
         hostName.retarget(next.port());
         old.command("REPLICAOF", RedisServer.HOST, "" + next.port());

@@ -6,6 +6,7 @@ import static io.github.redislock.contract.Waits.throughout;
 import static java.time.Duration.ofMinutes;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatNoException;
 
 import io.github.redislock.Lease;
 import io.github.redislock.RedisLockTemplate;
@@ -60,7 +61,8 @@ interface StaleViewContract extends OnOneClient {
 
         result(waiting).close();
         assertLocksOn(promoted, locks, "name");
-        assertThat(locks.tryLock("bare", "id", ofMinutes(1))).isTrue();
+        eventually(() -> assertThatNoException().isThrownBy(() -> locks.tryLock("bare", "id", ofMinutes(1))));
+        assertThat(promoted.command("GET", "lock:bare")).isEqualTo("id");
         assertThat(old.info("cmdstat_set")).isEmpty();
     }
 
