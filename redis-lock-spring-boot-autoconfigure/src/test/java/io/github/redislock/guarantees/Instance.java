@@ -8,14 +8,13 @@ import io.github.redislock.Lease;
 import io.github.redislock.RedisLockTemplate;
 import io.github.redislock.contract.Resources;
 import io.github.redislock.contract.Task;
-import io.github.redislock.fixtures.RedisServer;
 import java.io.BufferedReader;
 import java.io.InputStreamReader;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 import org.springframework.data.redis.connection.RedisConnectionFactory;
-import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactory;
+import io.github.redislock.deployment.Client;
 import org.springframework.data.redis.core.StringRedisTemplate;
 
 /** An application in a JVM of its own. It does what each line of its input says, and answers "done". */
@@ -33,7 +32,7 @@ final class Instance {
     public static void main(String[] args) throws Exception {
         try (Resources resources = new Resources()) {
             RedisConnectionFactory factory =
-                    resources.add(new LettuceConnectionFactory(RedisServer.HOST, Integer.parseInt(args[0])));
+                    resources.add(Client.valueOf(args[0]).to(Integer.parseInt(args[1])));
             Instance instance = new Instance(factory, OwnServer.warm(resources.add(new RedisLockTemplate(factory))));
             BufferedReader orders = new BufferedReader(new InputStreamReader(System.in, UTF_8));
             for (String order = orders.readLine(); order != null; order = orders.readLine()) {

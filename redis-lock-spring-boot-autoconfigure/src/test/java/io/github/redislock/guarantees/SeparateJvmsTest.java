@@ -71,7 +71,7 @@ class SeparateJvmsTest extends OwnServer {
     }
 
     private ChildJvm child() {
-        return resources.add(ChildJvm.start(Instance.class, Integer.toString(redis.port())));
+        return resources.add(ChildJvm.start(Instance.class, client().name(), Integer.toString(redis.port())));
     }
 
     private static String ask(ChildJvm child, String order) {
