@@ -8,13 +8,13 @@ import io.github.redislock.Lease;
 import io.github.redislock.RedisLockTemplate;
 import io.github.redislock.contract.Resources;
 import io.github.redislock.contract.Task;
+import io.github.redislock.deployment.Client;
 import java.io.BufferedReader;
 import java.io.InputStreamReader;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 import org.springframework.data.redis.connection.RedisConnectionFactory;
-import io.github.redislock.deployment.Client;
 import org.springframework.data.redis.core.StringRedisTemplate;
 
 /** An application in a JVM of its own. It does what each line of its input says, and answers "done". */

@@ -140,7 +140,8 @@ class ScaleTest extends OwnServer {
     void tenThousandVirtualThreadsFinishOnTwoCarriersUnpinned() {
         List<String> options =
                 List.of("-Djdk.virtualThreadScheduler.parallelism=2", "-Djdk.virtualThreadScheduler.maxPoolSize=2");
-        try (ChildJvm child = ChildJvm.start(options, VirtualThreads.class, client().name(), Integer.toString(redis.port()))) {
+        try (ChildJvm child =
+                ChildJvm.start(options, VirtualThreads.class, client().name(), Integer.toString(redis.port()))) {
             assertThat(child.awaitLine("served", ofMinutes(2))).isEqualTo("served 10000 and 10000");
             assertThat(child.awaitLine("pinned")).isEqualTo("pinned []");
         }

@@ -4,6 +4,7 @@ import static java.time.Duration.ofMinutes;
 
 import io.github.redislock.RedisLockTemplate;
 import io.github.redislock.contract.Resources;
+import io.github.redislock.deployment.Client;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.concurrent.ExecutorService;
@@ -15,7 +16,6 @@ import java.util.stream.Stream;
 import jdk.jfr.Recording;
 import jdk.jfr.consumer.RecordedEvent;
 import jdk.jfr.consumer.RecordingFile;
-import io.github.redislock.deployment.Client;
 
 /** Lets virtual threads contend from a cold start and again, and prints how many were served and where any was pinned. */
 final class VirtualThreads {
@@ -29,8 +29,8 @@ final class VirtualThreads {
         try (Resources resources = new Resources();
                 Recording recording = new Recording()) {
 
-            RedisLockTemplate locks = resources.add(new RedisLockTemplate(
-                    resources.add(Client.valueOf(args[0]).to(Integer.parseInt(args[1])))));
+            RedisLockTemplate locks = resources.add(
+                    new RedisLockTemplate(resources.add(Client.valueOf(args[0]).to(Integer.parseInt(args[1])))));
             int cold = contend(locks);
             // The JVM pins any thread that waits for a class to load, and the cold round had no uncontended call.
             OwnServer.warm(locks);

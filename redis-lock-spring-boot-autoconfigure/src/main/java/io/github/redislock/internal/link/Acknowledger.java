@@ -22,7 +22,7 @@ import org.springframework.dao.TransientDataAccessResourceException;
  * <p>A <em>head count</em> is a {@code WAIT} for no replicas. It never blocks, so it can go with a heartbeat. It misses
  * a replica that is behind, and counts a client that only listens, so it can only give the cue for a probe.
  */
-final class Acknowledger implements SocketPool.Owner {
+final class Acknowledger implements Outbox.Owner {
 
     static final String IMPOSSIBLE =
             "Replicas cannot acknowledge locks through this connection factory, as its client is not Lettuce, Jedis or Redisson";
@@ -36,12 +36,13 @@ final class Acknowledger implements SocketPool.Owner {
     private final boolean possible;
     private final ReplicaListing listing = new ReplicaListing();
     private final Replicas replicas;
-    private final SocketPool sockets;
+    private final Outbox outbox;
     /** Short enough for the verdict to arrive within the command timeout. */
     private final long longestWait;
 
     /** Whether the last head count was answered. A refused one is not repeated with every heartbeat. */
     private volatile boolean counts;
+
     private volatile boolean waitRefused;
     private volatile long probedAt = System.nanoTime() - PROBE_PERIOD;
 
@@ -53,7 +54,7 @@ final class Acknowledger implements SocketPool.Owner {
         this.possible = context.driver().keepsBatchesTogether();
         this.replicas = new Replicas(context.firstContact(), time -> topology.confirmedSince(primary.address, time));
         this.longestWait = context.timeout() / 4 * 3;
-        this.sockets = new SocketPool(context, primary.address, Purpose.ACKNOWLEDGEMENTS, this);
+        this.outbox = new Outbox(context, primary.address, Purpose.ACKNOWLEDGEMENTS, this);
     }
 
     /** How many replicas must acknowledge a write now. A configured count applies even if it cannot be met. */
@@ -70,7 +71,7 @@ final class Acknowledger implements SocketPool.Owner {
     }
 
     void add(Request request) {
-        sockets.addToBatch(request);
+        outbox.addToBatch(request);
     }
 
     /** For a client that cannot send {@code WAIT}. Fails the request if a count of replicas demands it. */
@@ -116,11 +117,11 @@ final class Acknowledger implements SocketPool.Owner {
     }
 
     void renew() {
-        sockets.renew();
+        outbox.pool.renew();
     }
 
     void retire() {
-        sockets.retire();
+        outbox.pool.retire();
     }
 
     @Override
@@ -132,7 +133,7 @@ final class Acknowledger implements SocketPool.Owner {
     public void encode(List<Request> requests, List<Command> batch) {
         int required = required();
         if (required == 0 || requests.isEmpty()) {
-            SocketPool.Owner.super.encode(requests, batch);
+            Outbox.Owner.super.encode(requests, batch);
             return;
         }
         Command wait = Command.waitFor(required, longestWait);
@@ -188,7 +189,7 @@ final class Acknowledger implements SocketPool.Owner {
 
     private CompletableFuture<Boolean> probeNow() {
         probedAt = System.nanoTime();
-        return sockets.ask(probe(longestWait)).thenApply(this::readProbe);
+        return outbox.ask(probe(longestWait)).thenApply(this::readProbe);
     }
 
     /**

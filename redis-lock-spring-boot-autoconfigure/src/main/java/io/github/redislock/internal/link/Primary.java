@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.data.redis.RedisConnectionFailureException;
 
 /** One primary. It chooses how each call is sent, interprets the replies, and reads {@code INFO}. */
-final class Primary implements SocketPool.Owner {
+final class Primary implements Outbox.Owner {
 
     private static final long HEARTBEAT = TimeUnit.SECONDS.toNanos(1);
     /** How often to ask again for what rarely changes, and for what was refused. */
@@ -26,7 +26,7 @@ final class Primary implements SocketPool.Owner {
 
     private final LinkContext context;
     private final Router router;
-    private final SocketPool commands;
+    private final Outbox commands;
     private final Acknowledger acknowledger;
     private final ReleaseBatcher releases = new ReleaseBatcher(this);
     private final AtomicBoolean beating = new AtomicBoolean();
@@ -42,7 +42,7 @@ final class Primary implements SocketPool.Owner {
         this.address = address;
         this.router = router;
         this.acknowledger = new Acknowledger(context, this, topology);
-        this.commands = new SocketPool(context, address, Purpose.COMMANDS, this);
+        this.commands = new Outbox(context, address, Purpose.COMMANDS, this);
     }
 
     /** Makes the call through the template on this thread, if it may block and would gain nothing from a batch. */
@@ -78,11 +78,11 @@ final class Primary implements SocketPool.Owner {
     }
 
     boolean isReady() {
-        return commands.isReady();
+        return commands.pool.isReady();
     }
 
     boolean isTroubled() {
-        return commands.isTroubled();
+        return commands.pool.isTroubled();
     }
 
     /** Whether there are signs of a failover, so that the topology should look again. */
@@ -97,7 +97,7 @@ final class Primary implements SocketPool.Owner {
 
     /** Called at least four times a second. */
     void check() {
-        commands.wake();
+        commands.pool.wake();
         long now = System.nanoTime();
         if ((now - beatAt < HEARTBEAT && !isTroubled()) || beating.getAndSet(true)) {
             return;
@@ -115,7 +115,7 @@ final class Primary implements SocketPool.Owner {
     }
 
     void retire() {
-        commands.retire();
+        commands.pool.retire();
         acknowledger.retire();
     }
 
@@ -134,7 +134,7 @@ final class Primary implements SocketPool.Owner {
         }
         if (!formerServer.isEmpty() && !formerServer.equals(fullInfo.runId())) {
             renewSockets();
-        } else if (!commands.isReady()) {
+        } else if (!commands.pool.isReady()) {
             reconnects.incrementAndGet();
         }
         acknowledger.probeIfUnknown(conversation);
@@ -156,7 +156,7 @@ final class Primary implements SocketPool.Owner {
                 plain.add(request);
             }
         }
-        SocketPool.Owner.super.encode(releases.merge(plain), batch);
+        Outbox.Owner.super.encode(releases.merge(plain), batch);
     }
 
     /** Sends a call again only when Redis has said that it did not run it. */
@@ -196,7 +196,7 @@ final class Primary implements SocketPool.Owner {
 
     /** A new connection looks the host name up again, which is how managed servers fail over. */
     private void renewSockets() {
-        commands.renew();
+        commands.pool.renew();
         acknowledger.renew();
         reconnects.incrementAndGet();
     }

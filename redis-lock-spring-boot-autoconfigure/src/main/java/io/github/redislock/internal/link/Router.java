@@ -49,7 +49,7 @@ final class Router implements Topology.Owner {
     // This object's monitor guards these, and all changes to the others.
     private final Map<Address, Long> redirectedAt = new HashMap<>();
     /** For questions to sentinels, and to servers that are not working primaries. */
-    private final Map<Address, SocketPool> bystanders = new HashMap<>();
+    private final Map<Address, Outbox> bystanders = new HashMap<>();
 
     private final Backlog<Request> unrouted = new Backlog<>();
     private State state = State.NO_DRIVER;
@@ -155,14 +155,14 @@ final class Router implements Topology.Owner {
         }
         LinkContext open = requireNonNull(context);
         Purpose purpose = open.driver().layout() instanceof Layout.Sentinel ? Purpose.SENTINEL : Purpose.COMMANDS;
-        SocketPool pool;
+        Outbox outbox;
         synchronized (this) {
             if (state == State.CLOSED) {
                 return CompletableFuture.failedFuture(NotSentException.linkClosed());
             }
-            pool = bystanders.computeIfAbsent(address, absent -> new SocketPool(open, address, purpose, () -> false));
+            outbox = bystanders.computeIfAbsent(address, absent -> new Outbox(open, address, purpose, () -> false));
         }
-        return pool.ask(commands);
+        return outbox.ask(commands);
     }
 
     @Override
@@ -254,7 +254,7 @@ final class Router implements Topology.Owner {
                 return;
             }
             awaited = !unrouted.isEmpty();
-            bystanders.values().removeIf(SocketPool::retireIfUnused);
+            bystanders.values().removeIf(outbox -> outbox.pool.retireIfUnused());
         }
         if (requireNonNull(context).driver().isOutdated()) {
             onOutdated.accept(this);

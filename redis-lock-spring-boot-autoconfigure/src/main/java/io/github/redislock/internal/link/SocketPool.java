@@ -9,91 +9,40 @@ import io.github.redislock.internal.link.driver.RedisSocket;
 import io.github.redislock.internal.time.Futures;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.CancellationException;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Executor;
 import java.util.concurrent.RejectedExecutionException;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The sockets to one server for one purpose, and the calls that wait for them.
- *
- * <p>A <em>shared</em> socket takes more commands while replies are outstanding. Any other socket carries one batch at
- * a time, and the pool opens more of those as needed. The number of commands on a socket is limited, so that the
- * waiting ones can still be overtaken or dropped.
+ * Keeps working sockets to one server for one purpose. It opens and greets them as they are needed, and has them
+ * watched. What waits for a socket fails if none can be had.
  *
  * <p>This object's monitor guards all state. It is never held while a command is sent or a future completes.
  */
 final class SocketPool {
 
-    /** At 400 commands a second, a renewal waits 0.6 s behind these and their releases. */
-    private static final int MOST_ORDINARY_ON_SOCKET = 128;
-
-    private static final int MOST_ON_SOCKET = 1024;
-    /** Room on a shared socket is noticed when a batch ends, so its batches are short. */
-    private static final int LONGEST_SHARED_BATCH = 64;
-
-    private static final int MOST_TEMPLATE_THREADS = 64;
-
     private final LinkContext context;
     private final Address address;
     private final Purpose purpose;
     private final Owner owner;
-    private final boolean shared;
-    private final int mostSockets;
-
+    private final Demand demand;
     private final Sockets sockets;
     private final Connector connector;
-    private final Backlog<Question> questions = new Backlog<>();
-    private final Backlog<Request> batched = new Backlog<>();
-    private final Backlog<Request> templateCalls = new Backlog<>();
-    private final List<Backlog<?>> backlogs = List.of(questions, batched, templateCalls);
-    private int templateThreads;
-    private boolean batchScheduled;
     private boolean retired;
 
-    SocketPool(LinkContext context, Address address, Purpose purpose, Owner owner) {
+    SocketPool(LinkContext context, Address address, Purpose purpose, Owner owner, Demand demand) {
         this.context = context;
         this.address = address;
         this.purpose = purpose;
         this.owner = owner;
-        this.shared = purpose != Purpose.ACKNOWLEDGEMENTS && context.driver().multiplexes();
-        this.mostSockets =
-                shared || purpose == Purpose.SUBSCRIPTION ? 1 : context.driver().mostSockets();
+        this.demand = demand;
         this.sockets = new Sockets(address);
         this.connector = new Connector(context.timeout());
         context.pools().add(this);
-    }
-
-    CompletableFuture<List<Command>> ask(Command... commands) {
-        Question question = new Question(commands);
-        enqueue(questions, question);
-        return question.answered;
-    }
-
-    void addToBatch(Request request) {
-        enqueue(batched, request);
-    }
-
-    void addTemplateCall(Request request) {
-        enqueue(templateCalls, request);
-    }
-
-    /** Makes the call through the template on this thread, if a socket has room now. */
-    boolean tryTemplateCall(Request request) {
-        Runnable call;
-        synchronized (this) {
-            WatchedSocket socket = sockets.find(!shared);
-            if (socket == null || socket.owedCount() >= MOST_ORDINARY_ON_SOCKET || (!shared && !batched.isEmpty())) {
-                return false;
-            }
-            call = templateCall(socket, request);
-        }
-        call.run();
-        return true;
     }
 
     synchronized boolean isReady() {
@@ -105,9 +54,18 @@ final class SocketPool {
         return sockets.usable() == 0 && (sockets.hasSilent() || connector.isFailing());
     }
 
-    /** Opens a socket now if one is needed. */
+    /** Lets what waits use the sockets, and opens one if one is lacking. */
     synchronized void wake() {
-        dispatch();
+        if (retired) {
+            return;
+        }
+        boolean lacksSocket = demand.dispatch().getAsBoolean();
+        int usable = sockets.usable();
+        boolean wanted =
+                usable == 0 ? hasWaiting() || owner.needsSocket() : lacksSocket && usable < demand.mostSockets();
+        if (wanted && connector.tryBegin(usable == 0 && hasWaiting())) {
+            context.threads().execute(this::connect);
+        }
     }
 
     /** Later commands get new sockets. */
@@ -144,11 +102,11 @@ final class SocketPool {
         List<Backlog.Item> expired = new ArrayList<>();
         Throwable cause;
         synchronized (this) {
-            verdicts = sockets.watch(period, owner.needsSocket() ? 1 : 0, mostSockets);
+            verdicts = sockets.watch(period, owner.needsSocket() ? 1 : 0, demand.mostSockets());
             boolean stuck = sockets.usable() == 0;
-            backlogs.forEach(backlog -> expired.addAll(backlog.removeOlderThan(context.timeout(), stuck)));
+            demand.backlogs().forEach(backlog -> expired.addAll(backlog.removeOlderThan(context.timeout(), stuck)));
             cause = connector.failure();
-            dispatch();
+            wake();
             for (WatchedSocket socket : sockets.needingHeartbeat()) {
                 List<Command> ping = List.of(new Command("PING"));
                 socket.expect(ping, false);
@@ -165,83 +123,24 @@ final class SocketPool {
         }
     }
 
-    private <T extends Backlog.Item> void enqueue(Backlog<T> backlog, T item) {
+    <T extends Backlog.Item> void enqueue(Backlog<T> backlog, T item) {
         NotSentException refusal;
         synchronized (this) {
             refusal = retired ? noLongerInUse() : backlog.add(item) ? null : Backlog.overload(address);
-            dispatch();
+            wake();
         }
         if (refusal != null) {
             item.fail(refusal);
         }
     }
 
-    /** Hands what waits to threads that will send it, and opens a socket if one is lacking. */
-    private void dispatch() {
-        if (retired) {
-            return;
-        }
-        boolean lacksSocket = false;
-        if (!batchScheduled && !(questions.isEmpty() && batched.isEmpty())) {
-            WatchedSocket socket = sockets.find(!shared);
-            int room = !questions.isEmpty() || batched.hasUrgent() ? MOST_ON_SOCKET : MOST_ORDINARY_ON_SOCKET;
-            if (socket != null && socket.owedCount() < room) {
-                batchScheduled = true;
-                socket.reserved = true;
-                schedule(socket, () -> sendBatch(socket));
-            }
-            // Other batches are better off waiting, and sharing a write. A WAIT would cost each its round trip.
-            lacksSocket = socket == null && purpose == Purpose.ACKNOWLEDGEMENTS;
-        }
-        while (!templateCalls.isEmpty() && templateThreads < MOST_TEMPLATE_THREADS) {
-            WatchedSocket socket = sockets.find(!shared);
-            if (socket == null) {
-                lacksSocket = true;
-                break;
-            }
-            context.threads()
-                    .execute(templateCall(socket, templateCalls.take(1, 1).get(0)));
-        }
-        int usable = sockets.usable();
-        boolean wanted = usable == 0 ? hasWaiting() || owner.needsSocket() : lacksSocket && usable < mostSockets;
-        if (wanted && connector.tryBegin(usable == 0 && hasWaiting())) {
-            context.threads().execute(this::connect);
-        }
+    /** A usable socket, if there is one. The caller holds the monitor. */
+    @Nullable
+    WatchedSocket find(boolean mustBeIdle) {
+        return sockets.find(mustBeIdle);
     }
 
-    /** Takes its batch at the last moment, so that all that has arrived meanwhile shares one write. */
-    private void sendBatch(WatchedSocket socket) {
-        List<Command> commands = new ArrayList<>();
-        List<Request> requests = List.of();
-        synchronized (this) {
-            if (socket.isUsable()) {
-                questions.removeAll().forEach(question -> commands.addAll(question.commands));
-                int room = MOST_ON_SOCKET - socket.owedCount();
-                requests = batched.take(
-                        shared ? Math.min(room, LONGEST_SHARED_BATCH) : room,
-                        MOST_ORDINARY_ON_SOCKET - socket.owedCount());
-            }
-        }
-        if (!requests.isEmpty()) {
-            requests.removeIf(request -> !request.isWanted());
-            owner.encode(requests, commands);
-        }
-        boolean closed;
-        synchronized (this) {
-            batchScheduled = false;
-            socket.reserved = false;
-            closed = socket.state == WatchedSocket.State.CLOSED;
-            socket.expect(commands, true);
-            dispatch();
-        }
-        if (closed) {
-            commands.forEach(command -> command.complete(null, noLongerInUse()));
-        } else if (!commands.isEmpty()) {
-            write(socket, commands);
-        }
-    }
-
-    private void write(WatchedSocket socket, List<Command> commands) {
+    void write(WatchedSocket socket, List<Command> commands) {
         Futures.when(commands.get(commands.size() - 1).reply(), (value, failure) -> settle(socket));
         try {
             socket.socket.send(commands);
@@ -253,48 +152,13 @@ final class SocketPool {
         }
     }
 
-    private synchronized void settle(WatchedSocket socket) {
+    synchronized void settle(WatchedSocket socket) {
         socket.settle();
-        dispatch();
+        wake();
     }
 
-    /** Gives the request its place on the socket, and returns the call for some thread to make. */
-    private Runnable templateCall(WatchedSocket socket, Request request) {
-        Command standIn = new Command("a template call");
-        socket.expect(List.of(standIn), true);
-        templateThreads++;
-        Futures.when(standIn.reply(), (value, failure) -> owner.answered(request, value, failure));
-        return () -> {
-            Object reply = null;
-            Throwable failure = null;
-            try {
-                if (!shared) {
-                    lend(socket, Thread.currentThread());
-                }
-                if (request.isWanted()) {
-                    reply = request.runOn(socket.template());
-                } else {
-                    failure = new CancellationException();
-                }
-            } catch (RuntimeException | LinkageError e) {
-                failure = context.driver().translate(e);
-            }
-            Futures.when(standIn.reply(), (value, error) -> endTemplateCall(socket));
-            standIn.complete(reply, failure);
-        };
-    }
-
-    private synchronized void lend(WatchedSocket socket, Thread borrower) {
-        socket.borrower = borrower;
-    }
-
-    private synchronized void endTemplateCall(WatchedSocket socket) {
-        templateThreads--;
-        socket.borrower = null;
-        settle(socket);
-    }
-
-    private void schedule(WatchedSocket socket, Runnable task) {
+    /** Runs a task that writes, on a thread that may do so. The caller holds the monitor. */
+    void schedule(WatchedSocket socket, Runnable task) {
         Executor ioThread = socket.socket instanceof CommandSocket commands ? commands.ioThread() : null;
         try {
             (ioThread == null ? context.threads() : ioThread).execute(task);
@@ -321,7 +185,7 @@ final class SocketPool {
                 socket.state = failure == null && !retired ? WatchedSocket.State.READY : WatchedSocket.State.RETIRED;
             }
             hopeless = failure != null && sockets.usable() == 0 && !sockets.hasSilent();
-            dispatch();
+            wake();
         }
         if (hopeless) {
             failWaiting(NotSentException.because("No connection to " + address, failure));
@@ -357,19 +221,35 @@ final class SocketPool {
     }
 
     private boolean hasWaiting() {
-        return !(questions.isEmpty() && batched.isEmpty() && templateCalls.isEmpty());
+        for (Backlog<?> backlog : demand.backlogs()) {
+            if (!backlog.isEmpty()) {
+                return true;
+            }
+        }
+        return false;
     }
 
     private void failWaiting(NotSentException failure) {
         List<Backlog.Item> waiting = new ArrayList<>();
         synchronized (this) {
-            backlogs.forEach(backlog -> waiting.addAll(backlog.removeAll()));
+            demand.backlogs().forEach(backlog -> waiting.addAll(backlog.removeAll()));
         }
         waiting.forEach(item -> item.fail(failure));
     }
 
-    private NotSentException noLongerInUse() {
+    NotSentException noLongerInUse() {
         return new NotSentException("The connection to " + address + " is no longer in use", null);
+    }
+
+    /**
+     * What waits for the sockets.
+     *
+     * @param dispatch hands waiting items to sockets, under the pool's monitor, and returns whether another would help
+     */
+    record Demand(int mostSockets, List<Backlog<?>> backlogs, BooleanSupplier dispatch) {
+
+        /** One socket, on which nothing is sent after the greeting. */
+        static final Demand NONE = new Demand(1, List.of(), () -> false);
     }
 
     /** What a pool is for. */
@@ -393,14 +273,5 @@ final class SocketPool {
 
         /** A new socket has been greeted, and is in use. */
         default void connected() {}
-
-        /** Adds the commands for these requests to a batch. */
-        default void encode(List<Request> requests, List<Command> batch) {
-            requests.forEach(request -> request.writeTo(batch, (reply, failure) -> answered(request, reply, failure)));
-        }
-
-        default void answered(Request request, @Nullable List<Object> reply, @Nullable Throwable failure) {
-            Futures.complete(request.reply, reply, failure);
-        }
     }
 }

@@ -60,7 +60,7 @@ final class Subscription {
             this.reconnects = primary.reconnects();
             this.listener = listener;
             this.warnings = context.warnings();
-            this.pool = new SocketPool(context, primary.address, Purpose.SUBSCRIPTION, this);
+            this.pool = new SocketPool(context, primary.address, Purpose.SUBSCRIPTION, this, SocketPool.Demand.NONE);
         }
 
         boolean isSound() {

@@ -59,7 +59,7 @@ interface Topology {
     /** A topology calls these without holding its monitor. */
     interface Owner {
 
-        /** As {@link SocketPool#ask}, to any server. */
+        /** As {@link Outbox#ask}, to any server. */
         CompletableFuture<List<Command>> ask(Address server, Command... commands);
 
         void primariesFound();
