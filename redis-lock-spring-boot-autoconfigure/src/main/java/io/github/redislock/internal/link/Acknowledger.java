@@ -91,7 +91,7 @@ final class Acknowledger implements Outbox.Owner {
     void learn(ServerInfo latest, @Nullable Command headCount) {
         listing.read(latest);
         if (headCount != null) {
-            counts = Question.succeeded(headCount);
+            counts = headCount.succeeded();
             listing.counted(counts ? countOf(headCount) : 0);
         }
         listing.replicas().ifPresent(count -> replicas.learn(latest, count));
@@ -207,14 +207,14 @@ final class Acknowledger implements Outbox.Owner {
 
     /** Returns whether the server refuses {@code WAIT}: it fails, between two writes that only a primary takes. */
     private boolean readProbe(List<Command> probe) {
-        if (Question.succeeded(probe.get(2))) {
+        if (probe.get(2).succeeded()) {
             waitRefused = false;
             int count = countOf(probe.get(2));
             listing.counted(count);
             if (listing.replicas().isEmpty()) {
                 replicas.learn(listing.info(), count);
             }
-        } else if (Question.succeeded(probe.get(1)) && Question.succeeded(probe.get(3))) {
+        } else if (probe.get(1).succeeded() && probe.get(3).succeeded()) {
             waitRefused = true;
             context.warnings().waitRefused();
             return true;

@@ -79,7 +79,7 @@ final class ClusterTopology implements Topology {
         }
     }
 
-    /** Each look asks the next member and waits for no earlier one, so a frozen member delays nothing. */
+    /** Members are asked in turn, without waiting for an earlier answer, so a frozen member delays nothing. */
     @Override
     public void check(boolean pressing) {
         long now = System.nanoTime();
@@ -88,7 +88,7 @@ final class ClusterTopology implements Topology {
         synchronized (this) {
             lost = latest == null || now - latestAt >= FRESH_START;
             if (latest != null && (--checksUntilView <= 0 || pressing)) {
-                // A view that counts sets the full pause.
+                // Only a view that counts resets the pause, so a member that fails is followed by the next.
                 List<ClusterView.Member> candidates = pressing || lost ? latest.members() : latest.primaries();
                 member =
                         candidates.get(Math.floorMod(turn++, candidates.size())).address();
@@ -114,8 +114,7 @@ final class ClusterTopology implements Topology {
     private CompletableFuture<ClusterView> ask(Address node) {
         Command nodes = Command.of("CLUSTER", "NODES");
         return owner.ask(node, nodes)
-                .thenApply(answered ->
-                        ClusterView.parse(node, Question.words(nodes).get(0)));
+                .thenApply(answered -> ClusterView.parse(node, nodes.words().get(0)));
     }
 
     /** The views of the Cluster that most of them show. */

@@ -10,7 +10,7 @@ import java.util.stream.Collectors;
  * One node's answer to {@code CLUSTER NODES}. It is read here because the parsers of Spring Data and Jedis leave out
  * the epochs, and Lettuce may be absent.
  */
-record ClusterView(Address source, List<Member> members) {
+record ClusterView(List<Member> members) {
 
     static ClusterView parse(Address source, String text) {
         List<Member> members = new ArrayList<>();
@@ -36,7 +36,7 @@ record ClusterView(Address source, List<Member> members) {
                     Long.parseLong(fields.get(6)),
                     slots));
         }
-        return new ClusterView(source, members);
+        return new ClusterView(members);
     }
 
     List<Member> primaries() {

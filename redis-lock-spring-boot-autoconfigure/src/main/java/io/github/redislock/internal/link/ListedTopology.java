@@ -37,10 +37,10 @@ final class ListedTopology implements Topology.OnePrimary {
     private CompletableFuture<Optional<Claim>> ask(Address server) {
         Command role = new Command("ROLE");
         return owner.ask(server, role).thenApply(answered -> {
-            if (servers.size() == 1 && !Question.succeeded(role)) {
+            if (servers.size() == 1 && !role.succeeded()) {
                 return Optional.of(new Claim(server, 0));
             }
-            List<String> words = Question.words(role);
+            List<String> words = role.words();
             if (words.get(0).equals("master")) {
                 boolean followed = role.reply().join().get(words.size() - 1) instanceof List<?> list && !list.isEmpty();
                 return Optional.of(new Claim(server, followed ? 1 : 0));

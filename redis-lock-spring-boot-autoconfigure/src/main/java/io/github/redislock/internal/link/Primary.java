@@ -216,8 +216,8 @@ final class Primary implements Outbox.Owner {
     private boolean learn(List<Command> answers, boolean full) {
         int infoAt = answers.size() - 2;
         ServerInfo info = ServerInfo.REFUSED;
-        if (Question.succeeded(answers.get(infoAt))) {
-            info = new ServerInfo(Question.words(answers.get(infoAt)).get(0));
+        if (answers.get(infoAt).succeeded()) {
+            info = new ServerInfo(answers.get(infoAt).words().get(0));
         } else {
             answers.get(infoAt - 1).reply().join();
             answers.get(infoAt + 1).reply().join();

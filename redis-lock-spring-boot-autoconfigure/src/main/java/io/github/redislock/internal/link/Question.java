@@ -21,15 +21,6 @@ final class Question extends Backlog.Item {
         });
     }
 
-    static boolean succeeded(Command command) {
-        return command.reply().isDone() && !command.reply().isCompletedExceptionally();
-    }
-
-    /** The reply as text. Throws if it was an error. */
-    static List<String> words(Command command) {
-        return command.reply().join().stream().map(Command::text).toList();
-    }
-
     @Override
     boolean isUrgent() {
         return true;

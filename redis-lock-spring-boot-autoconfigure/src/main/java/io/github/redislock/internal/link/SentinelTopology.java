@@ -73,12 +73,12 @@ final class SentinelTopology implements Topology.OnePrimary {
         Command state = Command.of("SENTINEL", "MASTER", group.name());
         Command address = Command.of("SENTINEL", "GET-MASTER-ADDR-BY-NAME", group.name());
         return owner.ask(sentinel, state, address).thenApply(answered -> {
-            List<String> words = Question.words(address);
+            List<String> words = address.words();
             if (words.size() < 2) {
                 throw new RedisConnectionFailureException(
                         "The sentinel at " + sentinel + " knows no master named " + Text.quote(group.name()));
             }
-            List<String> fields = Question.succeeded(state) ? Question.words(state) : List.of();
+            List<String> fields = state.succeeded() ? state.words() : List.of();
             int epochAt = fields.indexOf("config-epoch") + 1;
             Answer answer = new Answer(
                     epochAt == 0 ? 0 : Long.parseLong(fields.get(epochAt)),

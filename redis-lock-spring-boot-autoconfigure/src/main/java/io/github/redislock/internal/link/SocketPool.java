@@ -214,7 +214,9 @@ final class SocketPool {
             }
             socket.expect(question.commands, true);
         }
-        // A blocking client keeps the thread that subscribes. Any other stays counted as an attempt while it hangs.
+        // A blocking client never returns from SUBSCRIBE, so that needs a thread of its own. Other greetings are
+        // written
+        // here, so that one that hangs still counts as an attempt to connect.
         Executor writer = purpose == Purpose.SUBSCRIPTION ? context.threads() : Runnable::run;
         writer.execute(() -> write(socket, question.commands));
         question.answered.join();

@@ -82,9 +82,8 @@ final class Subscription {
             Command subscribe = new Command("SUBSCRIBE", listener.channel());
             conversation.accept(new Question(subscribe));
             // Any error is a refusal if the server can run other commands.
-            if (!Question.succeeded(subscribe)
-                    && Question.succeeded(
-                            primary.ask(new Command("PING")).join().get(0))) {
+            if (!subscribe.succeeded()
+                    && primary.ask(new Command("PING")).join().get(0).succeeded()) {
                 warnings.channelRefused();
             }
             subscribe.reply().join();

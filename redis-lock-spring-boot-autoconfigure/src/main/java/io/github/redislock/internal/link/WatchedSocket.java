@@ -42,7 +42,7 @@ final class WatchedSocket {
         this.timeout = timeout;
     }
 
-    /** Needs no guard. */
+    /** Needs no guard: if two threads each create one, either will do. */
     RedisTemplateCalls template() {
         RedisTemplateCalls calls = template;
         if (calls == null) {
@@ -53,7 +53,7 @@ final class WatchedSocket {
     }
 
     void expect(List<Command> commands, boolean isWork) {
-        // Silence counts from the next look of the watch.
+        // The period that has already begun does not count as silence.
         heard |= owed.isEmpty() && silence == 0;
         owed.addAll(commands);
         sinceWork = isWork ? 0 : sinceWork;
@@ -113,7 +113,7 @@ final class WatchedSocket {
         return overdue() >= timeout;
     }
 
-    /** A blocking read ignores interrupts. A healthy server answers before the watch has looked twice. */
+    /** A blocking read ignores interrupts, so only closing the socket frees the thread. A healthy server is faster. */
     boolean keepsInterruptedThread() {
         return borrower != null && silence > 0 && borrower.isInterrupted();
     }

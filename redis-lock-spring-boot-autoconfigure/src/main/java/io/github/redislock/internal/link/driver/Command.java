@@ -12,7 +12,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** One command as it goes on the wire, and its reply. A reply that is a single value comes as a list of one. */
+/** One command as it goes on the wire, and its reply. A single value comes as a list of one, and nil as an empty list. */
 public final class Command {
 
     final String name;
@@ -50,6 +50,15 @@ public final class Command {
     /** Whoever completes this ends the wait for the reply, but the socket still owes it. */
     public CompletableFuture<List<Object>> reply() {
         return reply;
+    }
+
+    public boolean succeeded() {
+        return reply.isDone() && !reply.isCompletedExceptionally();
+    }
+
+    /** The reply as text. Throws if it was an error. */
+    public List<String> words() {
+        return reply.join().stream().map(Command::text).toList();
     }
 
     public State state() {

@@ -31,7 +31,7 @@ public interface Driver extends AutoCloseable {
         return true;
     }
 
-    /** Whether a template call can be made to end at the command timeout, so that a caller's thread may make it. */
+    /** Whether a caller's thread may make a template call. The call must then end at the command timeout. */
     default boolean mayUseCallersThread() {
         return true;
     }

@@ -4,14 +4,10 @@ import io.lettuce.core.RedisCredentials;
 import io.lettuce.core.RedisCredentialsProvider;
 import io.lettuce.core.RedisURI;
 import io.lettuce.core.cluster.SlotHash;
-import io.lettuce.core.codec.ByteArrayCodec;
 import io.lettuce.core.pubsub.RedisPubSubAdapter;
-import io.lettuce.core.pubsub.StatefulRedisPubSubConnection;
 import java.time.Duration;
 import java.util.List;
-import java.util.concurrent.Future;
 import java.util.function.Consumer;
-import java.util.function.Supplier;
 import java.util.function.ToIntFunction;
 import org.jspecify.annotations.Nullable;
 import org.springframework.data.redis.connection.RedisConfiguration;
@@ -36,7 +32,6 @@ final class LettuceDriver implements Driver {
     private final @Nullable RedisCredentialsProvider serverCredentials;
     private final @Nullable RedisCredentialsProvider sentinelCredentials;
     private final OwnLettuceClient client;
-    private boolean closed;
 
     LettuceDriver(RedisConnectionFactory lettuce, Duration commandTimeout) {
         this.factory = (LettuceConnectionFactory) lettuce;
@@ -66,17 +61,12 @@ final class LettuceDriver implements Driver {
         RedisURI uri = purpose == Purpose.SENTINEL
                 ? uri(address, sentinelCredentials, 0)
                 : uri(address, serverCredentials, database);
-        var connection = begin(() -> client.redis.connectAsync(ByteArrayCodec.INSTANCE, uri))
-                .get();
-        return new LettuceSocket(connection, commandTimeout, client.eventLoop());
+        return new LettuceSocket(client.connect(uri), commandTimeout, client.eventLoop());
     }
 
     @Override
     public RedisSocket connectSubscriber(Address address, Consumer<byte[]> onMessage) throws Exception {
-        RedisURI uri = uri(address, serverCredentials, database);
-        StatefulRedisPubSubConnection<byte[], byte[]> connection = begin(
-                        () -> client.redis.connectPubSubAsync(ByteArrayCodec.INSTANCE, uri))
-                .get();
+        var connection = client.connectPubSub(uri(address, serverCredentials, database));
         connection.addListener(new RedisPubSubAdapter<>() {
             @Override
             public void message(byte[] channel, byte[] message) {
@@ -114,18 +104,7 @@ final class LettuceDriver implements Driver {
 
     @Override
     public void close() {
-        synchronized (this) {
-            closed = true;
-        }
         client.close();
-    }
-
-    /** Netty logs errors for a connection that is begun while its event loop shuts down. */
-    private synchronized <T> Future<T> begin(Supplier<Future<T>> connecting) {
-        if (closed) {
-            throw new IllegalStateException("The link to Redis is closed");
-        }
-        return connecting.get();
     }
 
     private Layout readLayout() {

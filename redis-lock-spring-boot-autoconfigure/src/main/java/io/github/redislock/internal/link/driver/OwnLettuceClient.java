@@ -3,9 +3,13 @@ package io.github.redislock.internal.link.driver;
 import io.github.redislock.internal.time.Futures;
 import io.lettuce.core.ClientOptions;
 import io.lettuce.core.RedisClient;
+import io.lettuce.core.RedisURI;
 import io.lettuce.core.SocketOptions;
 import io.lettuce.core.TimeoutOptions;
+import io.lettuce.core.api.StatefulRedisConnection;
+import io.lettuce.core.codec.ByteArrayCodec;
 import io.lettuce.core.metrics.CommandLatencyRecorder;
+import io.lettuce.core.pubsub.StatefulRedisPubSubConnection;
 import io.lettuce.core.resource.ClientResources;
 import io.lettuce.core.resource.DefaultEventLoopGroupProvider;
 import io.lettuce.core.resource.NettyCustomizer;
@@ -20,8 +24,10 @@ import io.netty.util.concurrent.DefaultEventExecutor;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import java.time.Duration;
 import java.util.concurrent.Executor;
+import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.springframework.data.redis.connection.lettuce.LettuceClientConfiguration;
 import org.springframework.data.redis.connection.lettuce.LettuceConnection;
@@ -35,8 +41,6 @@ final class OwnLettuceClient implements AutoCloseable {
 
     private static final AtomicBoolean PRELOADED = new AtomicBoolean();
 
-    final RedisClient redis;
-
     /** One thread for all sockets: what it writes between two wake-ups goes out in one flush. */
     private final DefaultEventLoopGroupProvider eventLoops =
             new DefaultEventLoopGroupProvider(1, pool -> threads("io"));
@@ -47,6 +51,8 @@ final class OwnLettuceClient implements AutoCloseable {
     private final ChannelGroup channels = new DefaultChannelGroup(events, true);
 
     private final ClientResources resources;
+    private final RedisClient redis;
+    private boolean closed;
     private volatile @Nullable Executor eventLoop;
 
     OwnLettuceClient(LettuceClientConfiguration theirs, Duration connectTimeout) {
@@ -75,6 +81,15 @@ final class OwnLettuceClient implements AutoCloseable {
         }
     }
 
+    StatefulRedisConnection<byte[], byte[]> connect(RedisURI uri) throws Exception {
+        return begin(() -> redis.connectAsync(ByteArrayCodec.INSTANCE, uri)).get();
+    }
+
+    StatefulRedisPubSubConnection<byte[], byte[]> connectPubSub(RedisURI uri) throws Exception {
+        return begin(() -> redis.connectPubSubAsync(ByteArrayCodec.INSTANCE, uri))
+                .get();
+    }
+
     /** Known once a socket has been opened. */
     @Nullable
     Executor eventLoop() {
@@ -83,6 +98,9 @@ final class OwnLettuceClient implements AutoCloseable {
 
     @Override
     public void close() {
+        synchronized (this) {
+            closed = true;
+        }
         // While the event loop still runs: the client's shutdown ends it.
         channels.close().awaitUninterruptibly(2, TimeUnit.SECONDS);
         Futures.await(redis.shutdownAsync(0, 1, TimeUnit.SECONDS), TimeUnit.SECONDS.toNanos(2), false);
@@ -90,6 +108,14 @@ final class OwnLettuceClient implements AutoCloseable {
         eventLoops.shutdown(0, 1, TimeUnit.SECONDS).awaitUninterruptibly(2, TimeUnit.SECONDS);
         events.shutdownGracefully(0, 1, TimeUnit.SECONDS).awaitUninterruptibly(2, TimeUnit.SECONDS);
         timer.stop();
+    }
+
+    /** Netty logs errors for a connection that is begun while its event loop shuts down. */
+    private synchronized <T> Future<T> begin(Supplier<Future<T>> connecting) {
+        if (closed) {
+            throw new IllegalStateException("The link to Redis is closed");
+        }
+        return connecting.get();
     }
 
     /** Built anew: a copy by {@code mutate()} would take over the application's threads, and carry its tracing. */
