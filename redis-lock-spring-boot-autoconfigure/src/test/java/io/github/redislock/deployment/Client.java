@@ -34,6 +34,11 @@ public enum Client {
         return this == LETTUCE || this == JEDIS;
     }
 
+    /** Whether the link can read the list of sentinels, and so need not rely on the client to ask them. */
+    boolean showsSentinels() {
+        return hasOwnHandshake() || this == REDISSON;
+    }
+
     public RedisConnectionFactory to(int port) {
         return to(new RedisStandaloneConfiguration(RedisServer.HOST, port));
     }

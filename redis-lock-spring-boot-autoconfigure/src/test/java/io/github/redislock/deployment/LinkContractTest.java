@@ -45,7 +45,7 @@ class LinkContractTest {
 
     @Nested
     @Tag("wide")
-    class WrappedLettuce extends Contract implements LifeCycleContract {
+    class WrappedLettuce extends Contract implements LifeCycleContract, StaleViewContract {
         WrappedLettuce() {
             super(Client.WRAPPED_LETTUCE);
         }
@@ -53,7 +53,7 @@ class LinkContractTest {
 
     @Nested
     @Tag("wide")
-    class WrappedJedis extends Contract implements LifeCycleContract {
+    class WrappedJedis extends Contract implements LifeCycleContract, StaleViewContract {
         WrappedJedis() {
             super(Client.WRAPPED_JEDIS);
         }

@@ -6,6 +6,7 @@ import static io.github.redislock.contract.Waits.throughout;
 import static java.time.Duration.ofMinutes;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import static org.assertj.core.api.Assertions.assertThatNoException;
 
 import io.github.redislock.Lease;
@@ -27,6 +28,7 @@ interface StaleViewContract extends OnOneClient {
 
     @Scenario
     default void aHeldLockOutlivesAFailoverFromALivePrimary() {
+        assumeTrue(client().showsSentinels());
         SentinelGroup group = managed(SentinelGroup.start());
         RedisLockTemplate locks = connected(managed(client().to(group)));
         Lease held = locks.acquire("held");
@@ -39,6 +41,7 @@ interface StaleViewContract extends OnOneClient {
 
     @Scenario
     default void aSentinelThatMissedAFailoverDoesNotLeadBack() throws Exception {
+        assumeTrue(client().showsSentinels());
         RedisServer old = managed(RedisServer.start());
         RedisServer promoted = managed(RedisServer.start());
         List<Proxy> sentinels = Stream.of(
