@@ -57,6 +57,24 @@
   <build>
     <plugins>
       <plugin>
+        <artifactId>maven-compiler-plugin</artifactId>
+        <executions>
+          <execution>
+            <!-- The contract suite is compiled here too, as a test jar would be published with the library. -->
+            <id>default-testCompile</id>
+            <configuration>
+              <compileSourceRoots>
+                <root>${project.basedir}/src/test/java</root>
+                <root>${project.basedir}/../redis-lock-spring-boot-autoconfigure/src/test/java/io/github/redislock/contract</root>
+              </compileSourceRoots>
+              <testExcludes>
+                <exclude>*ContractTest.java</exclude>
+              </testExcludes>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
         <artifactId>maven-jar-plugin</artifactId>
         <configuration>
           <archive>

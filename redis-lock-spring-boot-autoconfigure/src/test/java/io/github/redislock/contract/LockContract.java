@@ -51,6 +51,11 @@ public abstract class LockContract
         return connectionFactory();
     }
 
+    /** How the tests look at the locks from outside. */
+    protected Store store() throws Exception {
+        return new Store(storeFactory());
+    }
+
     /** The templates' settings. The tests count on the default key prefix, ttl and retry settings. */
     protected RedisLockSettings.Builder settings() {
         return RedisLockSettings.builder();
@@ -63,7 +68,7 @@ public abstract class LockContract
 
     @BeforeAll
     protected final void startInstances() throws Exception {
-        store = new Store(storeFactory());
+        store = store();
         a = instance("a");
         b = instance("b");
     }

@@ -8,7 +8,7 @@ import org.springframework.data.redis.connection.RedisConnectionFactory;
 import org.springframework.data.redis.core.StringRedisTemplate;
 
 /** Redis as code that knows nothing of this library sees it, on any topology. */
-public final class Store {
+public class Store {
 
     private final StringRedisTemplate redis;
 

@@ -6,8 +6,8 @@ import static io.github.redislock.contract.Waits.throughout;
 import static java.time.Duration.ofMinutes;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import static org.assertj.core.api.Assertions.assertThatNoException;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.github.redislock.Lease;
 import io.github.redislock.RedisLockTemplate;

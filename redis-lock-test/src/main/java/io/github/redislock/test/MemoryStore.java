@@ -228,10 +228,11 @@ final class MemoryStore implements LockStore {
             return Optional.of(Values.describe(ELSEWHERE, ELSEWHERE, -1, 1, 0));
         }
         Map<String, Holder> holders = holders(key);
-        return holders.entrySet().stream()
+        // As in Redis, a shared lock lasts as long as its longest hold.
+        long left = holders.values().stream().mapToLong(Holder::left).max().orElse(0);
+        return holders.keySet().stream()
                 .findAny()
-                .map(entry -> Values.describe(
-                        entry.getKey(), entry.getKey(), entry.getValue().left() / 1_000_000, weight(holders), 0));
+                .map(value -> Values.describe(value, value, left / 1_000_000, weight(holders), 0));
     }
 
     private Standing standing(Token token, boolean held) {
