@@ -94,6 +94,25 @@ interface LockAllContract {
     }
 
     @Scenario
+    default void overlappingSetsInOneSlotExcludeEachOtherAndSingleLocks(Scene s) throws Exception {
+        List<String> names = names(s, "{tag}w", "{tag}x", "{tag}y", "{tag}z");
+        List<RacyCounter> counters = Stream.generate(RacyCounter::new).limit(4).toList();
+        // Four threads take a name and its neighbour, and four take one name.
+        Task.race(8, 10, thread -> {
+            List<Integer> mine = thread < 4 ? List.of(thread, (thread + 1) % 4) : List.of(thread - 4);
+            (thread % 3 == 0 ? s.a : s.b)
+                    .lockAll(mine.stream().map(names::get).toList())
+                    .run(lease -> {
+                        for (int index : mine) {
+                            counters.get(index).add();
+                        }
+                    });
+        });
+        assertThat(counters).allMatch(counter -> counter.value() == 30);
+        eventually(() -> assertThat(s.store.keys(s.key)).isEmpty());
+    }
+
+    @Scenario
     default void lockAllReentersNameByName(Scene s) {
         s.a.run(s.name + "x", outer -> {
             s.a.lockAll(names(s, "x", "y"))
@@ -154,7 +173,8 @@ interface LockAllContract {
                 .acquireAsync();
         until(
                 "it has x and waits for y",
-                () -> s.b.holder(s.name + "y").orElseThrow().waiting() == 1);
+                () -> s.store.keys(s.key).contains(s.key + "x")
+                        && s.b.holder(s.name + "y").orElseThrow().waiting() == 1);
         s.store.delete(s.key + "x");
         until(
                 "it has noticed",

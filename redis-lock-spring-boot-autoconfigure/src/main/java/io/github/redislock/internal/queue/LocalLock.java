@@ -3,9 +3,11 @@ package io.github.redislock.internal.queue;
 import io.github.redislock.internal.Chain;
 import io.github.redislock.internal.lease.HeldKey;
 import io.github.redislock.internal.lease.KeyLease;
+import io.github.redislock.internal.lease.Terms;
 import io.github.redislock.internal.store.LockKey;
 import io.github.redislock.internal.store.Mode;
 import io.github.redislock.internal.store.Standing;
+import io.github.redislock.internal.store.Token;
 import io.github.redislock.internal.time.Clock;
 import io.github.redislock.internal.time.Futures;
 import java.util.List;
@@ -26,12 +28,24 @@ import org.jspecify.annotations.Nullable;
 final class LocalLock implements HeldKey.Owner {
     private static final String SHUTTING_DOWN = "the lock template is shutting down";
 
+    /** Each has its own place in Redis. When more calls want a name, it is cheaper to pass it among them in memory. */
+    private static final int MOST_JOINT_CONTENDERS = 4;
+
+    enum Admission {
+        ADMITTED,
+        REFUSED,
+        RETIRED
+    }
+
     final LockKey key;
     private final LocalLocks locks;
     private final Chain<HeldKey> holds = new Chain<>();
 
     /** Null while nobody waits, which keeps a held lock small. */
     private @Nullable WaiterQueue waiters;
+
+    /** The {@code lockAll} calls that want this name together with others. Replaced, never changed. */
+    private List<JointContender> joint = List.of();
 
     private @Nullable DeferredActions deferred;
     private int heldWeight;
@@ -53,7 +67,7 @@ final class LocalLock implements HeldKey.Owner {
             if (waiters != null && !waiters.settle(contended)) {
                 waiters = null;
             }
-            if (waiters == null && holds.isEmpty() && !retired) {
+            if (waiters == null && holds.isEmpty() && joint.isEmpty() && !retired) {
                 retired = true;
                 locks.retire(this);
             }
@@ -110,6 +124,46 @@ final class LocalLock implements HeldKey.Owner {
         return admitted[0];
     }
 
+    /** A joint contender must not pass the local waiters, which may have no place in Redis. */
+    synchronized Admission join(JointContender contender) {
+        if (retired) {
+            return Admission.RETIRED;
+        }
+        if (waiters != null || joint.size() == MOST_JOINT_CONTENDERS) {
+            return Admission.REFUSED;
+        }
+        joint = joint.isEmpty()
+                ? List.of(contender)
+                : Stream.concat(joint.stream(), Stream.of(contender)).toList();
+        return Admission.ADMITTED;
+    }
+
+    void leave(JointContender contender) {
+        step(() -> forget(contender));
+    }
+
+    /** Returns null, and releases the key, if Redis has lost a key of this name that is still in use here. */
+    @Nullable
+    KeyLease wonJointly(JointContender contender, Token token, Terms terms, long deadline, boolean metOthers) {
+        @Nullable KeyLease[] lease = {null};
+        step(() -> {
+            forget(contender);
+            HeldKey won = new HeldKey(locks.keeper, this, token, terms, deadline);
+            if (blocks(terms.mode())) {
+                undo(() -> won.release(false, false, false));
+            } else {
+                won(won, metOthers || locks.handOffsAreFrequent());
+                lease[0] = won.open(contender.request.thread(), terms, 0);
+            }
+        });
+        return lease[0];
+    }
+
+    /** Whether a joint contender arrived before this request. */
+    boolean isWantedJointlyBefore(Request request) {
+        return !joint.isEmpty() && joint.stream().anyMatch(each -> each.request.arrival() < request.arrival());
+    }
+
     /** Fails every waiter before it returns, as the clock may be about to stop. */
     void refuseWaiters() {
         while (!requests(1).isEmpty() && locks.isRefusing()) {
@@ -133,14 +187,15 @@ final class LocalLock implements HeldKey.Owner {
             }
             boolean wasBlocked = waiters != null && waiters.isBlocked();
             forget(hold);
-            contended |= waiters != null;
+            boolean alone = waiters == null && joint.isEmpty();
+            contended |= !alone;
             boolean quiet = !contended;
             // A release that blocks would delay the next waiter's attempt, which should follow it at once.
-            boolean alone = waiters == null;
             later(() -> Futures.relay(hold.release(used, quiet, mayBlock && alone), held));
             if (wasBlocked && waiters != null && !waiters.isBlocked()) {
                 waiters.unblocked();
             }
+            joint.forEach(contender -> later(() -> contender.releasedHere(key)));
         });
         return held;
     }
@@ -212,6 +267,12 @@ final class LocalLock implements HeldKey.Owner {
         if (holds.remove(hold)) {
             heldWeight -= hold.token().mode().weight();
         }
+    }
+
+    private void forget(JointContender contender) {
+        joint = joint.size() == 1
+                ? List.of()
+                : joint.stream().filter(each -> !each.equals(contender)).toList();
     }
 
     private DeferredActions deferred() {

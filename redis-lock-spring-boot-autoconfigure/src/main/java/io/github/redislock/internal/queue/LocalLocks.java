@@ -17,6 +17,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** The {@link LocalLock} of each name that one template has in use. */
 public final class LocalLocks {
@@ -41,6 +42,9 @@ public final class LocalLocks {
 
     /** Contenders with a place in Redis, by the id that a grant names. */
     final Map<String, Contender> placed = new ConcurrentHashMap<>();
+
+    /** By the id that a prompt names. */
+    final Map<String, JointContender> jointContenders = new ConcurrentHashMap<>();
 
     private final Map<LockKey, LocalLock> byKey = new ConcurrentHashMap<>();
     private final Limits limits;
@@ -81,7 +85,7 @@ public final class LocalLocks {
      * @param mayBlock whether the first attempt may use this thread
      */
     public CompletableFuture<Outcome> acquire(LockKey key, Request request, boolean mayBlock) {
-        String limit = limits.reachedBy(waiting.sum(), keeper.leases() + keeper.releasing());
+        String limit = limitReached();
         if (limit != null) {
             return CompletableFuture.completedFuture(new Outcome.Unavailable(key, limit, null));
         }
@@ -98,6 +102,24 @@ public final class LocalLocks {
         }
     }
 
+    /** Returns null if the contender has to queue for this key with the other local waiters. */
+    @Nullable
+    LocalLock join(LockKey key, JointContender contender) {
+        while (true) {
+            LocalLock lock = byKey.computeIfAbsent(key, absent -> new LocalLock(this, key));
+            LocalLock.Admission admission = lock.join(contender);
+            if (admission != LocalLock.Admission.RETIRED) {
+                return admission == LocalLock.Admission.ADMITTED ? lock : null;
+            }
+        }
+    }
+
+    /** Names the limit that leaves no room for another call, or returns null. */
+    @Nullable
+    String limitReached() {
+        return limits.reachedBy(waiting.sum(), keeper.leases() + keeper.releasing());
+    }
+
     /** How many wait here behind a holder of this instance, and so have no place in Redis. */
     public int waitingUnseen(LockKey key) {
         LocalLock lock = byKey.get(key);
@@ -109,6 +131,7 @@ public final class LocalLocks {
         refusing = refuse;
         if (refuse) {
             byKey.values().forEach(LocalLock::refuseWaiters);
+            jointContenders.values().forEach(contender -> contender.outcome.complete(List.of()));
             lockAllOrder.clear();
         }
     }
@@ -159,8 +182,14 @@ public final class LocalLocks {
         }
 
         @Override
-        public void prompted(String value) {
-            tell(value, Contender::prompted);
+        public void prompted(String value, int attempt) {
+            JointContender joint = jointContenders.get(value.substring(0, Token.ID_LENGTH));
+            if (joint == null) {
+                tell(value, Contender::prompted);
+            } else {
+                lastNewsAt = clock.now();
+                joint.prompted(attempt);
+            }
         }
 
         @Override

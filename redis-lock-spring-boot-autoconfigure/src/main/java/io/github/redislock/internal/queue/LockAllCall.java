@@ -2,6 +2,7 @@ package io.github.redislock.internal.queue;
 
 import io.github.redislock.internal.lease.KeyLease;
 import io.github.redislock.internal.lease.Terms;
+import io.github.redislock.internal.store.JointStep;
 import io.github.redislock.internal.store.LockKey;
 import io.github.redislock.internal.time.Clock;
 import io.github.redislock.internal.time.Futures;
@@ -9,11 +10,13 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Takes several names. It tries many at once, but waits only for the lowest name that it lacks. While it waits, it
- * holds no name above that one. All callers use the same order, so they cannot deadlock.
+ * Takes several names. Where one script can reach them all, a {@link JointContender} tries first. Otherwise, or if that
+ * gives up, the call takes them in order. It then tries many at once, but waits only for the lowest name that it lacks.
+ * While it waits, it holds no name above that one. All callers use the same order, so they cannot deadlock.
  *
  * <p>One step follows another, so only {@link #awaited} is shared with a thread that cancels.
  */
@@ -30,6 +33,12 @@ final class LockAllCall {
      */
     private static final int FEW = 2;
 
+    /** Redis does nothing else while a script runs. */
+    private static final int MOST_IN_ONE_SCRIPT = 32;
+
+    /** For how long at most a call waits with no name in hand, which lets later calls pass it. */
+    private static final long LONGEST_COURTESY = TimeUnit.MILLISECONDS.toNanos(100);
+
     private final LocalLocks locks;
     private final List<LockKey> keys;
     private final Request request;
@@ -39,7 +48,7 @@ final class LockAllCall {
 
     private final List<KeyLease> taken = new ArrayList<>();
     private final CompletableFuture<Outcome> result = new CompletableFuture<>();
-    private volatile @Nullable CompletableFuture<Outcome> awaited;
+    private volatile @Nullable CompletableFuture<?> awaited;
 
     LockAllCall(LocalLocks locks, List<LockKey> keys, Request request) {
         this.locks = locks;
@@ -58,12 +67,38 @@ final class LockAllCall {
 
     CompletableFuture<Outcome> start(boolean nested) {
         Futures.when(result, (outcome, cancellation) -> cancelAwaited());
-        if (nested) {
-            tryNext(keys.size());
-        } else {
-            locks.lockAllOrder.enter(keys, request, result, () -> tryNext(keys.size()));
+        long courtesy = Math.min(LONGEST_COURTESY, (request.waitEnd() - request.start()) / 2);
+        long courtesyEnd = request.start() + courtesy;
+        JointStep step = courtesy > 0 && maySendJointly() ? locks.store.jointStep(keys) : null;
+        if (step == null) {
+            takeInOrder(nested, courtesyEnd, () -> tryNext(keys.size()));
+            return result;
         }
+        JointContender joint = new JointContender(locks, keys, request, interim, step, courtesyEnd);
+        awaited = joint.outcome;
+        joint.start();
+        Futures.when(joint.outcome, (leases, cancellation) -> {
+            if (leases != null && !leases.isEmpty()) {
+                taken.addAll(leases);
+                finish();
+            } else if (leases != null) {
+                // A call that has had to wait goes straight to a queue, where it keeps its position.
+                takeInOrder(nested, courtesyEnd, joint.hasWaited() ? this::awaitNext : () -> tryNext(keys.size()));
+            }
+        });
         return result;
+    }
+
+    private boolean maySendJointly() {
+        return locks.handOff && keys.size() <= MOST_IN_ONE_SCRIPT && !interim.fenced() && locks.limitReached() == null;
+    }
+
+    private void takeInOrder(boolean nested, long courtesyEnd, Runnable begin) {
+        if (nested) {
+            begin.run();
+        } else {
+            locks.lockAllOrder.enter(keys, courtesyEnd, result, begin);
+        }
     }
 
     private void tryNext(int window) {
@@ -178,7 +213,7 @@ final class LockAllCall {
     }
 
     private void cancelAwaited() {
-        CompletableFuture<Outcome> next = awaited;
+        CompletableFuture<?> next = awaited;
         if (next != null) {
             next.cancel(false);
         }

@@ -9,10 +9,9 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.TimeUnit;
 
 /**
- * Orders the {@code lockAll} calls of this instance. A call waits here, holding nothing, while an earlier call that
+ * Orders the {@code lockAll} calls of this instance that take their names one by one. A call waits here, holding nothing, while an earlier call that
  * shares a name with it is still taking its locks. A call that waits while it holds some names delays others, and many
  * such calls form convoys.
  *
@@ -20,8 +19,6 @@ import java.util.concurrent.TimeUnit;
  * call does not need.
  */
 final class LockAllOrder {
-    private static final long LONGEST_STAY = TimeUnit.MILLISECONDS.toNanos(100);
-
     private final LocalLocks locks;
 
     /** For each name, the last call to ask for it, until that call ends. Guarded by itself. */
@@ -33,8 +30,8 @@ final class LockAllOrder {
         this.locks = locks;
     }
 
-    /** Runs {@code begin} when it is the call's turn, or when the call has been cancelled. */
-    void enter(List<LockKey> keys, Request request, CompletableFuture<?> call, Runnable begin) {
+    /** Runs {@code begin} when the earlier calls are done, at {@code stayEnd}, or when the call is cancelled. */
+    void enter(List<LockKey> keys, long stayEnd, CompletableFuture<?> call, Runnable begin) {
         List<CompletableFuture<?>> earlier = new ArrayList<>();
         synchronized (latest) {
             for (LockKey key : keys) {
@@ -45,8 +42,7 @@ final class LockAllOrder {
             }
         }
         Futures.when(call, (outcome, cancellation) -> forget(keys, call));
-        long stay = Math.min(LONGEST_STAY, (request.waitEnd() - request.start()) / 2);
-        if (earlier.isEmpty() || stay <= 0) {
+        if (earlier.isEmpty() || stayEnd <= locks.clock.now()) {
             begin.run();
             return;
         }
@@ -59,7 +55,7 @@ final class LockAllOrder {
             locks.waiting.decrement();
             begin.run();
         });
-        locks.clock.orElse(turn, request.start() + stay, true);
+        locks.clock.orElse(turn, stayEnd, true);
         Futures.when(call, (outcome, cancellation) -> sendOn.run());
         // Go through the clock. A long chain of calls that each fail at once would otherwise overflow the stack.
         Futures.when(Futures.all(earlier), (done, cancellation) -> locks.clock.orElse(turn, 0, true));

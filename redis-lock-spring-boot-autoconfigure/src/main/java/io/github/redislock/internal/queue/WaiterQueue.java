@@ -105,6 +105,7 @@ final class WaiterQueue {
         boolean allowed = !waiters.isEmpty()
                 && now - hold.grantedAt() < locks.maxTurn
                 && hold.terms().passesTo(head().terms())
+                && !lock.isWantedJointlyBefore(head().request)
                 && hold.keyLeaseCount() < MOST_IN_A_STEP
                 && hold.loss() == null
                 && hold.terms().canBeginWith(hold.deadline() - now);

@@ -1,13 +1,11 @@
 package io.github.redislock.internal.store;
 
 import io.github.redislock.internal.link.Call;
-import io.github.redislock.internal.link.Errors;
 import io.github.redislock.internal.link.Link;
 import io.github.redislock.internal.store.LockStore.Extension;
 import io.github.redislock.internal.time.Futures;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
@@ -17,13 +15,10 @@ import java.util.stream.Stream;
  */
 final class BulkExtensions {
     private static final int FEWEST = 8;
-    private static final int BATCHES_BETWEEN_TRIES = 1000;
 
     private final Link link;
     private final Function<Extension, CompletableFuture<Standing>> alone;
-
-    /** After the server has rejected the script, how many batches go without it. */
-    private final AtomicInteger toSkip = new AtomicInteger();
+    private final ScriptBackOff backOff = new ScriptBackOff();
 
     BulkExtensions(Link link, Function<Extension, CompletableFuture<Standing>> alone) {
         this.link = link;
@@ -31,7 +26,7 @@ final class BulkExtensions {
     }
 
     List<CompletableFuture<Standing>> send(List<Extension> batch) {
-        if (batch.size() < FEWEST || !link.takesUnrelatedKeys() || toSkip.getAndUpdate(n -> Math.max(0, n - 1)) > 0) {
+        if (batch.size() < FEWEST || !link.takesUnrelatedKeys() || !backOff.allowsUse()) {
             return batch.stream().map(alone).toList();
         }
         byte[][] keys = new byte[batch.size()][];
@@ -46,10 +41,7 @@ final class BulkExtensions {
                 .toList();
         Call call = new Call(Scripts.EXTEND_MANY, keys, args).urgent().acknowledgedIf(reply -> reply.contains(1L));
         Futures.when(link.send(call), (reply, failure) -> {
-            boolean rejected = failure != null && Errors.isErrorReply(failure);
-            if (rejected) {
-                toSkip.set(BATCHES_BETWEEN_TRIES);
-            }
+            boolean rejected = backOff.noteIfRejected(failure);
             for (int i = 0; i < keys.length; i++) {
                 if (rejected || (reply != null && (Long) reply.get(i) != 1)) {
                     Futures.relay(alone.apply(batch.get(i)), answers.get(i));

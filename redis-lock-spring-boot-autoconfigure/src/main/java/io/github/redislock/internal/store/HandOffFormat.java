@@ -8,6 +8,8 @@ import java.util.concurrent.TimeUnit;
 
 /** Writes a waiter's place and reads the messages to it. {@code docs/maintainers/redis-keys.md} describes both. */
 final class HandOffFormat {
+    private static final int ATTEMPT_IN_TICKET = 10;
+
     private HandOffFormat() {}
 
     /**
@@ -15,8 +17,17 @@ final class HandOffFormat {
      * ticket's options. So the limit and the ttl are such that those scripts grant nothing too early or for too long.
      */
     static String place(Place place, Mode mode, long ttl, boolean fenced, boolean deaf, String channel) {
+        return place(place, mode, ttl, "" + digit(fenced) + digit(deaf) + digit(false), channel);
+    }
+
+    /** For a waiter that wants other names too. */
+    static String jointPlace(Place place, long ttl, String channel) {
+        return place(place, Mode.EXCLUSIVE, ttl, "" + digit(false) + digit(false) + digit(true), channel);
+    }
+
+    private static String place(Place place, Mode mode, long ttl, String options, String channel) {
         String weight = Integer.toString(100_000 + mode.weight()).substring(1);
-        String ticket = "0" + digit(place.ready()) + digit(fenced) + digit(deaf) + weight + place.attempt();
+        String ticket = "0" + digit(place.ready()) + options + weight + place.attempt();
         long grantTtl = place.ready() ? ttl : Math.min(ttl, LockStore.PLACE_LIFE);
         int limit = mode.limit() - mode.weight() + 1;
         return limit + " " + Clock.millis(grantTtl) + " " + ticket + " " + place.waiters() + " " + channel;
@@ -27,7 +38,8 @@ final class HandOffFormat {
         String value = message.substring(space + 1);
         String[] news = message.substring(0, space).split(",", -1);
         if (news.length < 3) {
-            grants.prompted(value);
+            boolean isTicket = news[0].startsWith("0");
+            grants.prompted(value, isTicket ? Integer.parseInt(news[0].substring(ATTEMPT_IN_TICKET)) : 0);
             return;
         }
         long life = TimeUnit.MILLISECONDS.toNanos(Long.parseLong(news[1]));

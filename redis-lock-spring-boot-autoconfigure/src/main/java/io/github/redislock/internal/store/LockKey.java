@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.github.redislock.internal.Text;
 import java.util.Arrays;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A lock's key in Redis. Two are equal if they are the same key in Redis, even with different prefixes. */
@@ -39,6 +40,19 @@ public final class LockKey implements Comparable<LockKey> {
     public String prefix() {
         String text = new String(bytes, UTF_8);
         return text.substring(0, text.length() - name.length());
+    }
+
+    /** Whether all have the same hash tag, and so the same Cluster slot. */
+    static boolean shareHashTag(List<LockKey> keys) {
+        String tag = keys.get(0).hashTag();
+        return !tag.isEmpty() && keys.stream().allMatch(key -> key.hashTag().equals(tag));
+    }
+
+    private String hashTag() {
+        String text = new String(bytes, UTF_8);
+        int open = text.indexOf('{');
+        int close = text.indexOf('}', open);
+        return open < 0 || close < 0 ? "" : text.substring(open + 1, close);
     }
 
     byte[] bytes() {

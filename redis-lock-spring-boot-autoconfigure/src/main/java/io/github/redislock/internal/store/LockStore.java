@@ -40,6 +40,11 @@ public interface LockStore extends AutoCloseable {
     CompletableFuture<Answer> acquire(
             Token token, long ttl, @Nullable Place place, boolean fenced, BooleanSupplier wanted);
 
+    /** The step that takes all these keys at once, or null if the store cannot do that now. */
+    default @Nullable JointStep jointStep(List<LockKey> keys) {
+        return null;
+    }
+
     /**
      * Compare-and-extend, acknowledged by replicas where that is needed. It never shortens the ttl, so a request that
      * arrives late does no harm.
@@ -148,8 +153,12 @@ public interface LockStore extends AutoCloseable {
     interface Grants {
         void granted(Grant grant);
 
-        /** The waiter with this value should make an attempt now: it is next, or has a short grant to confirm. */
-        void prompted(String value);
+        /**
+         * The waiter with this value should make an attempt now: it is next, or has a short grant to confirm.
+         *
+         * @param attempt the attempt that left the waiter's place, or 0 if the message does not say
+         */
+        void prompted(String value, int attempt);
 
         /** Messages may have been missed until now. */
         void resumed();

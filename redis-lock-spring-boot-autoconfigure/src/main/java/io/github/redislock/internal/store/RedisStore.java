@@ -33,6 +33,7 @@ public final class RedisStore implements LockStore {
     private final Link link;
     private final String channel;
     private final BulkExtensions bulkExtensions;
+    private final ScriptBackOff jointBackOff = new ScriptBackOff();
 
     /** Whether scripts are known to run. {@code SET} must not take a lock that nothing could release. */
     private volatile boolean scriptsRun;
@@ -89,6 +90,12 @@ public final class RedisStore implements LockStore {
                                 .onlyIf(wanted)
                                 .acknowledgedIf(reply -> true))
                 .thenApply(RedisStore::answer);
+    }
+
+    @Override
+    public @Nullable JointStep jointStep(List<LockKey> keys) {
+        boolean possible = link.isSubscribed() && (link.takesUnrelatedKeys() || LockKey.shareHashTag(keys));
+        return possible && jointBackOff.allowsUse() ? new JointStep(link, jointBackOff, channel, keys) : null;
     }
 
     private static Answer answer(List<Object> reply) {

@@ -16,6 +16,7 @@ final class Scripts {
     private static final Pattern INCLUDE = Pattern.compile("^--#include (\\w+)$", Pattern.MULTILINE);
 
     static final Script ACQUIRE = load("acquire");
+    static final Script ACQUIRE_MANY = load("acquire-many");
     static final Script RELEASE = load("release");
     static final Script RELEASE_MANY = load("release-many");
     static final Script EXTEND = load("extend");

@@ -17,14 +17,7 @@ local me, ttl, patient = party(ARGV[1], ARGV[2]), tonumber(ARGV[3]), KEYS[2] and
 if lacks_holders(me) and (me.weight > 1 or (held and not sole(me))) then return MIGRATING end
 
 local function busy()
-  if patient then
-    redis.call('ZADD', KEYS[2], 'NX', int(me.arrival), me.value)
-    redis.call('HSET', KEYS[3], me.value, int(now() + ARGV[5]) .. ' ' .. ARGV[7])
-    if redis.call('PTTL', KEYS[3]) < tonumber(ARGV[5]) then
-      redis.call('PEXPIRE', KEYS[2], ARGV[5])
-      redis.call('PEXPIRE', KEYS[3], ARGV[5])
-    end
-  end
+  if patient then keep_place(me, ARGV[5], ARGV[7]) end
   if not patient and KEYS[5] and string.find(ARGV[4], 'w', 1, true) then
     -- A write that leaves nothing behind.
     if redis.call('EXISTS', KEYS[5]) == 1 then

@@ -7,6 +7,9 @@ local SHORT_GRANT = 1500
 -- For how long after its attempt a waiter counts as alive.
 local JUST_SEEN = 50
 
+-- How many joint waiters may race for a free lock.
+local MOST_RACERS = 8
+
 local publish_refused = false
 
 local function leave(value)
@@ -14,17 +17,26 @@ local function leave(value)
   redis.call('HDEL', KEYS[3], value)
 end
 
+local function keep_place(who, life, fields)
+  redis.call('ZADD', KEYS[2], 'NX', int(who.arrival), who.value)
+  redis.call('HSET', KEYS[3], who.value, int(now() + life) .. ' ' .. fields)
+  if redis.call('PTTL', KEYS[3]) < tonumber(life) then
+    redis.call('PEXPIRE', KEYS[2], life)
+    redis.call('PEXPIRE', KEYS[3], life)
+  end
+end
+
 -- A live waiter, or nil. Only a ticket with a leading 0 has options; the first release writes the attempt alone.
 local function waiter_at(value)
   local expiry, limit, ttl, ticket, channel =
     string.match(redis.call('HGET', KEYS[3], value) or '', '^(%d+) (%S+) (%d+) (%d+) %d+ (.*)$')
   if not expiry or tonumber(expiry) <= now() then return nil end
-  local ready, fenced, deaf, weight, attempt = string.match(ticket, '^0(%d)(%d)(%d)(%d%d%d%d%d)(%d+)$')
+  local ready, fenced, deaf, joint, weight, attempt = string.match(ticket, '^0(%d)(%d)(%d)(%d)(%d%d%d%d%d)(%d+)$')
   weight = tonumber(weight) or 1
   return {
     value = value, limit = limit + weight - 1, weight = weight, ttl = tonumber(ttl), left = expiry - now(),
     channel = channel, ticket = ticket, attempt = attempt, ready = ready == '1', fenced = fenced == '1',
-    deaf = deaf == '1'}
+    deaf = deaf == '1', joint = joint == '1'}
 end
 
 -- The first live waiter and its arrival.
@@ -36,6 +48,18 @@ local function first_waiter()
     if waiter then return waiter, tonumber(first[2]) end
     leave(first[1])
   end
+end
+
+-- A joint waiter wants other names too, and takes all or none. A grant would often be of no use to it, and keep the
+-- others out meanwhile. So while only a few such waiters queue, they race for the lock. Returns them, or else nil.
+local function racers()
+  local all = {}
+  for i, value in ipairs(redis.call('ZRANGE', KEYS[2], 0, MOST_RACERS)) do
+    local waiter = waiter_at(value)
+    if i > MOST_RACERS or (waiter and not waiter.joint) then return nil end
+    all[#all + 1] = waiter
+  end
+  return all
 end
 
 local function tell(waiter, message)
@@ -89,6 +113,11 @@ local function advance(caller)
     if not waiter or (caller and (waiter.value == caller.value or caller.arrival < arrival)) then return false end
     if not fits(waiter) then
       if grants > 0 and since_attempt(waiter) > JUST_SEEN / 2 then prompt(waiter) end
+      return true
+    end
+    local race = waiter.joint and not caller and racers()
+    if race then
+      for _, racer in ipairs(race) do tell(racer, racer.ticket .. ' ' .. racer.value) end
       return true
     end
     -- Only the first, as a waiter that has just died keeps what it is given.

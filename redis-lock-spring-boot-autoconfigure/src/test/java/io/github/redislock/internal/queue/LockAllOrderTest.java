@@ -2,36 +2,26 @@ package io.github.redislock.internal.queue;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.github.redislock.RedisLockSettings;
-import io.github.redislock.internal.lease.KeyLease;
-import io.github.redislock.internal.lease.Terms;
-import io.github.redislock.internal.store.LockKey;
 import io.github.redislock.internal.store.Mode;
-import io.github.redislock.internal.time.Clock;
 import java.util.List;
-import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
-/** In each test, a call for b and c is stuck on b, which another instance holds. */
-class LockAllOrderTest {
-    private static final long MILLISECOND = 1_000_000;
-    private static final long PATIENT = 10_000;
-    private static final Terms TERMS =
-            new Terms(Mode.EXCLUSIVE, 30_000 * MILLISECOND, true, 0, Clock.FOREVER, 100 * MILLISECOND, false);
+/** In each test, the names are in different Cluster slots, and a call for b and c is stuck on b, which another instance holds. */
+class LockAllOrderTest extends OnManualClock {
 
-    private final ManualClock clock = new ManualClock();
-    private final SimulatedRedis redis = new SimulatedRedis(clock, new Random(1));
-    private final LocalLocks here = new LocalLocks(redis.connect(false), clock, RedisLockSettings.defaults());
+    private static final long PATIENT = 10_000;
+
+    private final LocalLocks here = instance(redis.link(false), Limits.DEFAULT);
     private CompletableFuture<Outcome> blocker;
     private CompletableFuture<Outcome> stuck;
 
     @BeforeEach
     void getStuck() {
-        LocalLocks elsewhere = new LocalLocks(redis.connect(false), clock, RedisLockSettings.defaults());
-        blocker = elsewhere.acquire(new LockKey("", "b"), request(0), false);
+        redis.clustered = true;
+        blocker = call(holder, "b");
         clock.pass(20);
         stuck = call(PATIENT, "b", "c");
         clock.pass(20);
@@ -76,7 +66,7 @@ class LockAllOrderTest {
 
     @Test
     void nestedCallIsNotHeldUp() {
-        assertGrantedAtOnce(here.acquireAll(keys("c", "d"), request(PATIENT), true));
+        assertGrantedAtOnce(here.acquireAll(keys("c", "d"), request(terms(Mode.EXCLUSIVE), PATIENT), true));
     }
 
     @Test
@@ -101,22 +91,7 @@ class LockAllOrderTest {
         release(call);
     }
 
-    private static void release(CompletableFuture<Outcome> call) {
-        assertThat(call.getNow(null))
-                .isInstanceOfSatisfying(
-                        Outcome.Granted.class, granted -> granted.keyLeases().forEach(KeyLease::discard));
-    }
-
     private CompletableFuture<Outcome> call(long waitMillis, String... names) {
-        return here.acquireAll(keys(names), request(waitMillis), false);
-    }
-
-    private static List<LockKey> keys(String... names) {
-        return Stream.of(names).map(name -> new LockKey("", name)).toList();
-    }
-
-    private Request request(long waitMillis) {
-        long waitEnd = clock.now() + waitMillis * MILLISECOND;
-        return new Request(TERMS, Thread.currentThread(), clock.now(), waitEnd, waitEnd + 2000 * MILLISECOND, false);
+        return here.acquireAll(keys(names), request(terms(Mode.EXCLUSIVE), waitMillis), false);
     }
 }

@@ -90,6 +90,10 @@ final class LuaRedis {
                 == 1;
     }
 
+    void delete(String key) {
+        lua.get("redis").get("call").call(LuaValue.valueOf("DEL"), LuaValue.valueOf(key));
+    }
+
     int keyCount() {
         return lua.get("count_keys").call().toint();
     }

@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** Instances on a simulated Redis, for tests that count time and commands exactly. */
 abstract class OnManualClock {
@@ -41,15 +42,35 @@ abstract class OnManualClock {
     }
 
     CompletableFuture<Outcome> call(LocalLocks instance, String name, Mode mode, long waitMillis) {
-        Terms terms = new Terms(mode, 30_000 * MILLISECOND, true, 0, Clock.FOREVER, 100 * MILLISECOND, false);
-        return call(instance, name, terms, waitMillis);
+        return call(instance, name, terms(mode), waitMillis);
     }
 
     CompletableFuture<Outcome> call(LocalLocks instance, String name, Terms terms, long waitMillis) {
+        return instance.acquire(new LockKey("", name), request(terms, waitMillis), false);
+    }
+
+    CompletableFuture<Outcome> callAll(LocalLocks instance, String... names) {
+        return instance.acquireAll(keys(names), request(terms(Mode.EXCLUSIVE), 60_000), false);
+    }
+
+    Request request(Terms terms, long waitMillis) {
         long waitEnd = clock.now() + waitMillis * MILLISECOND;
-        Request request =
-                new Request(terms, Thread.currentThread(), clock.now(), waitEnd, waitEnd + 2000 * MILLISECOND, false);
-        return instance.acquire(new LockKey("", name), request, false);
+        return new Request(terms, Thread.currentThread(), clock.now(), waitEnd, waitEnd + 2000 * MILLISECOND, false);
+    }
+
+    static Terms terms(Mode mode) {
+        return new Terms(mode, 30_000 * MILLISECOND, true, 0, Clock.FOREVER, 100 * MILLISECOND, false);
+    }
+
+    static List<LockKey> keys(String... names) {
+        return Stream.of(names).map(name -> new LockKey("", name)).toList();
+    }
+
+    /** Fails unless the call was granted. */
+    static void release(CompletableFuture<Outcome> call) {
+        assertThat(call.getNow(null))
+                .isInstanceOfSatisfying(
+                        Outcome.Granted.class, granted -> granted.keyLeases().forEach(KeyLease::discard));
     }
 
     static KeyLease keyLease(CompletableFuture<Outcome> call) {

@@ -31,7 +31,7 @@ final class ReleasedScripts {
             String[] fields = new String(args[6], UTF_8).split(" ", -1);
             place = Stream.concat(
                     Stream.of(args[4], args[5]),
-                    Stream.of(fields[2].substring(9), fields[3], fields[4]).map(field -> field.getBytes(UTF_8)));
+                    Stream.of(fields[2].substring(10), fields[3], fields[4]).map(field -> field.getBytes(UTF_8)));
         }
         return new Call(
                 ACQUIRE,

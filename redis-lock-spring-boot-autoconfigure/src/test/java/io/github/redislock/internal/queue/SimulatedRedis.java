@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.github.redislock.internal.link.Call;
 import io.github.redislock.internal.link.Link;
 import io.github.redislock.internal.link.NotSentException;
+import io.github.redislock.internal.link.driver.ErrorReplies;
 import io.github.redislock.internal.store.LockStore;
 import io.github.redislock.internal.store.RedisStore;
 import io.github.redislock.internal.time.Futures;
@@ -35,6 +36,7 @@ final class SimulatedRedis {
 
     boolean replicationStalled;
     boolean publishRefused;
+    boolean clustered;
     int messages;
     int calls;
     int releasedCalls;
@@ -91,7 +93,7 @@ final class SimulatedRedis {
             calls++;
             if (Arrays.stream(call.keys()).mapToInt(slotOf).distinct().count() > 1) {
                 crossSlotErrors++;
-                travel(() -> reply.completeExceptionally(new IllegalStateException("ERR CROSSSLOT Keys in request")));
+                travel(() -> reply.completeExceptionally(ErrorReplies.of("ERR CROSSSLOT Keys in request")));
                 return reply;
             }
             var timeout = clock.at(
@@ -140,7 +142,7 @@ final class SimulatedRedis {
 
         @Override
         public boolean takesUnrelatedKeys() {
-            return true;
+            return !released && !clustered;
         }
 
         @Override

@@ -72,6 +72,11 @@ class SimulationTest {
         assertCaught(Rule.BUSY_NEEDS_A_HOLDER, Trouble.STALLED_REPLICATION, "ARGV[4], 'w'", "ARGV[4], 'never'");
     }
 
+    @Test
+    void catchesALockAllThatTakesABusyName() {
+        assertCaught(Rule.REDIS_HAS_WHAT_IS_COUNTED_ON, Trouble.NONE, "if left > longest then", "if false then");
+    }
+
     private static void assertCaught(Rule rule, Trouble trouble, String right, String wrong) {
         assertThat(IntStream.range(0, 40).anyMatch(seed -> {
                     Simulation simulation = new Simulation(seed, trouble);
@@ -92,6 +97,7 @@ class SimulationTest {
             assertThat(locks.namesInUse()
                             + locks.waiting()
                             + locks.placed.size()
+                            + locks.jointContenders.size()
                             + locks.throttle.retrying.sum()
                             + locks.keeper().leases())
                     .isZero();
