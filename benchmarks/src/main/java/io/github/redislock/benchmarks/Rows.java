@@ -48,6 +48,7 @@ final class Rows {
             new Group("jedis", jedis()),
             new Group("credit", CreditRows.all()),
             new Group("forms", forms()),
+            new Group("add-ons", AddOnRows.all()),
             new Group("scale", scale()),
             new Group(ON_REQUEST, limits()));
 
@@ -183,7 +184,21 @@ final class Rows {
                 "Three names at once, 3 x 12 threads, 100 keys, 10 ms hold, network",
                 contended(Mode.MULTI, 3, 12, Keys.shared(100), 10, 0),
                 multi));
+        rows.add(comparedGroups("multi-same", "the same three", 4, 8, 3, 1));
+        rows.add(comparedGroups("multi-crowded", "16 keys", 4, 16, 16, 5));
         return rows;
+    }
+
+    /** Loads that {@code lockAll} was not tuned to: waits are long, and most calls queue name by name. */
+    private static Row comparedGroups(String name, String title, int instances, int threads, int keys, int hold) {
+        return new Row(
+                name,
+                "Three names at once, " + instances + " x " + threads + " threads, " + title + ", " + hold
+                        + " ms hold, network",
+                contended(Mode.MULTI, instances, threads, Keys.shared(keys), hold, 0),
+                List.of(OURS, Subject.REDISSON_GROUP),
+                compared(RATE),
+                compared(P99_WAIT));
     }
 
     private static List<Row> kind(String name, String title, Mode mode, int keys, List<Subject> subjects) {

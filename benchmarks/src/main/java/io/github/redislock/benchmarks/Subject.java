@@ -1,6 +1,7 @@
 package io.github.redislock.benchmarks;
 
 import io.github.redislock.RedisLockTemplate;
+import java.util.EnumSet;
 import java.util.Locale;
 import org.springframework.data.redis.core.StringRedisTemplate;
 import org.springframework.integration.redis.util.RedisLockRegistry.RedisLockType;
@@ -17,6 +18,17 @@ enum Subject {
     REACTOR,
     JAVA_LOCK,
     METRICS,
+    BARE_PAIR,
+    MAPPED,
+    WEIGHTED,
+    EXTENDED,
+    REGISTRY,
+    SHEDLOCK_ADAPTER,
+    CACHE_HIT,
+    CACHE_MISS,
+    PLAIN_CACHE_HIT,
+    PLAIN_CACHE_MISS,
+    SHEDLOCK,
     REDISSON,
     REDISSON_FAIR,
     REDISSON_GROUP,
@@ -40,6 +52,15 @@ enum Subject {
             case REACTOR -> AsyncClient.reactor(address);
             case JAVA_LOCK -> TemplateClient.javaLock(address);
             case METRICS -> BootClients.metered(address);
+            case BARE_PAIR -> AddOnClients.barePair(address);
+            case MAPPED -> AddOnClients.mapped(address);
+            case WEIGHTED -> AddOnClients.weighted(address);
+            case EXTENDED -> AddOnClients.extended(address);
+            case REGISTRY -> AddOnClients.registry(address);
+            case SHEDLOCK_ADAPTER -> AddOnClients.shedLockAdapter(address);
+            case SHEDLOCK -> AddOnClients.shedLock(address);
+            case CACHE_HIT, PLAIN_CACHE_HIT -> AddOnClients.cache(address, this == CACHE_HIT, true);
+            case CACHE_MISS, PLAIN_CACHE_MISS -> AddOnClients.cache(address, this == CACHE_MISS, false);
             case REDISSON -> new RedissonLocks(address, RedissonLocks.Variant.PLAIN);
             case REDISSON_FAIR -> new RedissonLocks(address, RedissonLocks.Variant.FAIR);
             case REDISSON_GROUP -> new RedissonLocks(address, RedissonLocks.Variant.GROUP);
@@ -59,17 +80,7 @@ enum Subject {
      * as two JVMs can differ on the same code, so they share one.
      */
     Subject host() {
-        return switch (this) {
-            case ANNOTATION,
-                    EXECUTE_ASYNC,
-                    ACQUIRE_ASYNC,
-                    ANNOTATION_FUTURE,
-                    ANNOTATION_MONO,
-                    REACTOR,
-                    JAVA_LOCK,
-                    METRICS -> OURS;
-            default -> this;
-        };
+        return EnumSet.range(ANNOTATION, PLAIN_CACHE_MISS).contains(this) ? OURS : this;
     }
 
     String label() {
