@@ -244,8 +244,8 @@ final class DefaultRedisLock implements TransactionalLock {
         return mode + " lock " + keys.get(0) + (keys.size() == 1 ? "" : " and " + (keys.size() - 1) + " more");
     }
 
-    Taking taking(LeaseOwner use, long wait) {
-        return new Taking(engine, names.mappedBy(engine.nameMapper), mode, options, use, wait);
+    Taking taking(LeaseOwner owner, long wait) {
+        return new Taking(engine, names.mappedBy(engine.nameMapper), mode, options, owner, wait);
     }
 
     /** Checks the lease, because a lock that this thread has re-entered may already be lost. */

@@ -31,7 +31,7 @@ public final class Engine implements AutoCloseable {
     final RedisLockSettings settings;
     final LockStore store;
     final Clock clock;
-    final LocalLocks queues;
+    final LocalLocks localLocks;
     final Scopes scopes;
     final EngineMonitor monitor;
     final Callbacks callbacks;
@@ -67,9 +67,9 @@ public final class Engine implements AutoCloseable {
         this.commandTimeout = Clock.nanos(settings.commandTimeout());
         this.shutdownTimeout = Clock.nanos(settings.shutdownTimeout());
         this.grace = shutdownTimeout;
-        this.queues = new LocalLocks(store, clock, settings);
+        this.localLocks = new LocalLocks(store, clock, settings);
         this.scopes = new Scopes(clock, commandTimeout, transactions::get, callbacks, lossCallbacks);
-        this.monitor = new EngineMonitor(queues, clock);
+        this.monitor = new EngineMonitor(localLocks, clock);
     }
 
     /** The engine behind a template, also behind a proxy or spy of it. Null for a mock. */
@@ -92,10 +92,11 @@ public final class Engine implements AutoCloseable {
 
     /** Ends every lease of this name as lost, as the next renewal would if its key were gone. For the test double. */
     public void lose(String name, String reason) {
-        queues.holds()
-                .filter(hold -> hold.token().key().name().equals(name))
+        localLocks
+                .heldKeys()
+                .filter(heldKey -> heldKey.token().key().name().equals(name))
                 .toList()
-                .forEach(hold -> hold.abandon(reason));
+                .forEach(heldKey -> heldKey.abandon(reason));
     }
 
     /** Undoes {@link #stop}. Candidates take part in their elections again. */
@@ -112,9 +113,9 @@ public final class Engine implements AutoCloseable {
      */
     public void stop() {
         drain();
-        queues.refuse(false);
+        localLocks.refuse(false);
         if (closing.get()) {
-            queues.refuse(true);
+            localLocks.refuse(true);
         }
     }
 
@@ -125,7 +126,10 @@ public final class Engine implements AutoCloseable {
         }
         drain();
         closed = true;
-        queues.holds().toList().forEach(hold -> hold.abandon("the template was closed while its work still ran"));
+        localLocks
+                .heldKeys()
+                .toList()
+                .forEach(heldKey -> heldKey.abandon("the template was closed while its work still ran"));
         store.close();
         clock.close();
         lossCallbacks.close();
@@ -163,9 +167,9 @@ public final class Engine implements AutoCloseable {
     private void drain() {
         // A leader's lease is awaited below with all the others.
         elections.forEach(election -> Futures.when(election.resign(), (over, failure) -> {}));
-        queues.refuse(true);
-        grace = awaitUntil(() -> queues.keeper().leases() == 0, grace);
-        awaitUntil(queues::isSettled, commandTimeout);
+        localLocks.refuse(true);
+        grace = awaitUntil(() -> localLocks.keeper().leases() == 0, grace);
+        awaitUntil(localLocks::isSettled, commandTimeout);
     }
 
     /** Returns the time that is left. */

@@ -18,12 +18,12 @@ import org.jspecify.annotations.Nullable;
 final class EngineMonitor implements Monitor {
     private static final Log log = LogFactory.getLog(EngineMonitor.class);
 
-    private final LocalLocks queues;
+    private final LocalLocks localLocks;
     private final Clock clock;
     private final List<LockObserver> observers = new CopyOnWriteArrayList<>();
 
-    EngineMonitor(LocalLocks queues, Clock clock) {
-        this.queues = queues;
+    EngineMonitor(LocalLocks localLocks, Clock clock) {
+        this.localLocks = localLocks;
         this.clock = clock;
     }
 
@@ -46,28 +46,29 @@ final class EngineMonitor implements Monitor {
 
     @Override
     public int leasesHeld() {
-        return (int) queues.keeper().leases();
+        return (int) localLocks.keeper().leases();
     }
 
     @Override
     public int waiters() {
-        return (int) queues.waiting();
+        return (int) localLocks.waiting();
     }
 
     @Override
     public long losses() {
-        return queues.keeper().losses();
+        return localLocks.keeper().losses();
     }
 
     @Override
     public long renewalFailures() {
-        return queues.keeper().renewalFailures();
+        return localLocks.keeper().renewalFailures();
     }
 
     @Override
     public List<User> leases(int limit) {
-        return queues.holds()
-                .flatMap(hold -> hold.keyLeases().stream())
+        return localLocks
+                .heldKeys()
+                .flatMap(heldKey -> heldKey.keyLeases().stream())
                 .limit(limit)
                 .map(keyLease -> user(keyLease.key(), keyLease.mode(), keyLease.thread(), keyLease.since()))
                 .toList();
@@ -75,7 +76,8 @@ final class EngineMonitor implements Monitor {
 
     @Override
     public List<User> waiting(int limit) {
-        return queues.requests(limit)
+        return localLocks
+                .requests(limit)
                 .map(entry -> user(
                         entry.getKey(),
                         entry.getValue().terms().mode(),

@@ -76,7 +76,7 @@ final class Operations implements RedisLockOperations {
                         holder.pid(),
                         holder.acquiredAt(),
                         holder.holders(),
-                        holder.waiting() + engine.queues.waitingUnseen(key)));
+                        holder.waiting() + engine.localLocks.waitingUnseen(key)));
     }
 
     @Override

@@ -32,17 +32,17 @@ final class Taking {
     private final LockNames names;
     private final List<LockKey> keys;
     private final Terms terms;
-    private final LeaseOwner use;
+    private final LeaseOwner owner;
     private final Options options;
     private final long wait;
     private LockObserver.@Nullable Call call;
 
-    Taking(Engine engine, LockNames names, Mode mode, Options options, LeaseOwner use, long wait) {
+    Taking(Engine engine, LockNames names, Mode mode, Options options, LeaseOwner owner, long wait) {
         this.engine = engine;
         this.names = names;
         this.keys = names.keys();
         this.terms = options.terms(mode);
-        this.use = use;
+        this.owner = owner;
         this.options = options;
         this.wait = wait;
     }
@@ -63,7 +63,7 @@ final class Taking {
      * {@code result} is done.
      */
     void takeAsync(CompletableFuture<?> result, Consumer<ScopedLease> then) {
-        @Nullable CountedLease[] parts = Scopes.share(keys, terms.mode(), use, options.ownLeases);
+        @Nullable CountedLease[] parts = Scopes.share(keys, terms.mode(), owner, options.ownLeases);
         List<LockKey> missing = missing(parts);
         CompletableFuture<Outcome> pending =
                 missing.isEmpty() ? CompletableFuture.completedFuture(NOTHING_NEW) : enqueue(missing, true, false);
@@ -73,12 +73,12 @@ final class Taking {
                 (outcome, cancellation) -> engine.callbacks.execute(() -> {
                     if (outcome == null || result.isDone()) {
                         giveUp(outcome);
-                        engine.scopes.retreat(parts, use);
+                        engine.scopes.retreat(parts, owner);
                     } else if (outcome instanceof Outcome.Granted granted) {
                         then.accept(lease(parts, granted.keyLeases()));
                     } else {
                         failed(outcome);
-                        engine.scopes.retreat(parts, use);
+                        engine.scopes.retreat(parts, owner);
                         result.completeExceptionally(Failures.of(outcome, wait));
                     }
                 }));
@@ -92,7 +92,7 @@ final class Taking {
             }
             return null;
         }
-        @Nullable CountedLease[] parts = engine.scopes.reenter(keys, terms.mode(), use);
+        @Nullable CountedLease[] parts = engine.scopes.reenter(keys, terms.mode(), owner);
         ScopedLease lease = null;
         try {
             List<? extends Transaction> transactions = engine.scopes.transactions();
@@ -119,7 +119,7 @@ final class Taking {
             return null;
         } finally {
             if (lease == null) {
-                engine.scopes.retreat(parts, use);
+                engine.scopes.retreat(parts, owner);
             }
         }
     }
@@ -138,7 +138,7 @@ final class Taking {
             Work.closeAfter(e, lease);
             throw e;
         }
-        if (use == LeaseOwner.HANDLE) {
+        if (owner == LeaseOwner.HANDLE) {
             ThreadLeases.addHandle(lease);
         }
         return lease;
@@ -174,8 +174,8 @@ final class Taking {
         Request request = new Request(
                 terms, Thread.currentThread(), now, now + wait, now + wait + engine.commandTimeout, wantsHolder);
         return missing.size() == 1
-                ? engine.queues.acquire(missing.get(0), request, mayBlock)
-                : engine.queues.acquireAll(missing, request, engine.scopes.holdsAny());
+                ? engine.localLocks.acquire(missing.get(0), request, mayBlock)
+                : engine.localLocks.acquireAll(missing, request, engine.scopes.holdsAny());
     }
 
     private ScopedLease lease(@Nullable CountedLease[] parts, List<KeyLease> keyLeases) {
@@ -183,7 +183,7 @@ final class Taking {
             call.acquired();
         }
         return engine.scopes.lease(
-                parts, keyLeases, terms.mode(), use, options.holdsUntilCommit(terms.mode()), names.mapped(), call);
+                parts, keyLeases, terms.mode(), owner, options.holdsUntilCommit(terms.mode()), names.mapped(), call);
     }
 
     private void giveUp(@Nullable Outcome late) {

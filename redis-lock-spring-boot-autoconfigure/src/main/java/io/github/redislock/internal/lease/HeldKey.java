@@ -361,8 +361,8 @@ public final class HeldKey extends Chain.Element<HeldKey> {
          * Called when a lease has ended. Returns the result of {@link HeldKey#release}, or {@code HELD} if the key
          * stays held.
          */
-        CompletableFuture<Standing> left(HeldKey hold, KeyLease keyLease, boolean used, boolean mayBlock);
+        CompletableFuture<Standing> left(HeldKey heldKey, KeyLease keyLease, boolean used, boolean mayBlock);
 
-        void lost(HeldKey hold);
+        void lost(HeldKey heldKey);
     }
 }

@@ -25,7 +25,7 @@ public final class KeyLease extends Chain.Element<KeyLease> {
     private static final long FENCE_PAUSE = TimeUnit.MILLISECONDS.toNanos(50);
     private static final Log log = LogFactory.getLog(KeyLease.class);
 
-    private final HeldKey hold;
+    private final HeldKey heldKey;
     private final Thread thread;
     private final long since;
 
@@ -45,13 +45,13 @@ public final class KeyLease extends Chain.Element<KeyLease> {
     private boolean warned;
     private volatile boolean mayWarnOfAge = true;
 
-    KeyLease(HeldKey hold, Thread thread, long atMost, long fence) {
-        this.hold = hold;
+    KeyLease(HeldKey heldKey, Thread thread, long atMost, long fence) {
+        this.heldKey = heldKey;
         this.thread = thread;
         this.fence = fence;
-        this.since = hold.keeper.clock.now();
+        this.since = heldKey.keeper.clock.now();
 
-        hold.keeper.leases.increment();
+        heldKey.keeper.leases.increment();
         limitTo(atMost);
     }
 
@@ -61,20 +61,20 @@ public final class KeyLease extends Chain.Element<KeyLease> {
      */
     public CompletableFuture<?> restart(Terms terms) {
         limitTo(terms.atMost());
-        hold.needUntil(limit);
-        return hold.restart(terms);
+        heldKey.needUntil(limit);
+        return heldKey.restart(terms);
     }
 
     private synchronized void limitTo(long atMost) {
         if (atMost != Clock.FOREVER && !ended) {
             limitAlarm.cancel();
-            limit = hold.keeper.clock.now() + atMost;
-            limitAlarm = hold.keeper.clock.urgentlyAt(limit, this::checkLimit);
+            limit = heldKey.keeper.clock.now() + atMost;
+            limitAlarm = heldKey.keeper.clock.urgentlyAt(limit, this::checkLimit);
         }
     }
 
     private void checkLimit() {
-        if (hold.keeper.clock.now() >= limit) {
+        if (heldKey.keeper.clock.now() >= limit) {
             lose(OVERSTAYED);
         }
     }
@@ -82,20 +82,20 @@ public final class KeyLease extends Chain.Element<KeyLease> {
     /** Moves a fixed ttl and the limit to this long from now. The future fails if Redis did not answer. */
     public CompletableFuture<?> extend(long duration) {
         synchronized (this) {
-            if (!isHeld() || (limit == Long.MAX_VALUE && hold.terms().autoRenew())) {
+            if (!isHeld() || (limit == Long.MAX_VALUE && heldKey.terms().autoRenew())) {
                 return CompletableFuture.completedFuture(false);
             }
             if (limit != Long.MAX_VALUE) {
                 limitTo(duration);
             }
         }
-        hold.needUntil(limit);
-        return hold.extend(duration);
+        heldKey.needUntil(limit);
+        return heldKey.extend(duration);
     }
 
     /** Makes a minimum hold end this long from now. It applies at the release. */
     public void endMinimumIn(long nanos) {
-        hold.endMinimumIn(nanos);
+        heldKey.endMinimumIn(nanos);
     }
 
     /** For a lease that is meant to last, such as a leader's. */
@@ -108,11 +108,11 @@ public final class KeyLease extends Chain.Element<KeyLease> {
     }
 
     public LockKey key() {
-        return hold.token().key();
+        return heldKey.token().key();
     }
 
     public Mode mode() {
-        return hold.token().mode();
+        return heldKey.token().mode();
     }
 
     /** The thread that asked for the lock. */
@@ -126,7 +126,7 @@ public final class KeyLease extends Chain.Element<KeyLease> {
 
     /** When the lease ends unless it is renewed. */
     public long deadline() {
-        return Math.min(hold.deadline(), limit);
+        return Math.min(heldKey.deadline(), limit);
     }
 
     /**
@@ -168,7 +168,7 @@ public final class KeyLease extends Chain.Element<KeyLease> {
             return CompletableFuture.completedFuture(true);
         }
         // A release that blocks would delay the report of a loss.
-        CompletableFuture<Standing> released = hold.owner.left(hold, this, used, mayBlock && loss == null);
+        CompletableFuture<Standing> released = heldKey.owner.left(heldKey, this, used, mayBlock && loss == null);
         if (loss != null) {
             report();
             return released.thenApply(Standing.HELD::equals);
@@ -195,7 +195,7 @@ public final class KeyLease extends Chain.Element<KeyLease> {
     /** Gets the fencing token, retrying until the deadline. Completes with 0 if the lease ends first. */
     public CompletableFuture<Long> drawFence(long deadline) {
         CompletableFuture<Long> drawn = new CompletableFuture<>();
-        Clock.Alarm timeout = hold.keeper.clock.at(
+        Clock.Alarm timeout = heldKey.keeper.clock.at(
                 deadline,
                 () -> drawn.completeExceptionally(new TimeoutException("Redis did not give a fencing token in time")));
         Futures.when(drawn, (token, failure) -> timeout.cancel());
@@ -205,15 +205,15 @@ public final class KeyLease extends Chain.Element<KeyLease> {
     }
 
     private void drawFence(CompletableFuture<Long> drawn) {
-        LeaseKeeper keeper = hold.keeper;
+        LeaseKeeper keeper = heldKey.keeper;
         if (drawn.isDone() || !isHeld()) {
             drawn.complete(fence);
             return;
         }
-        Futures.when(keeper.store.fence(hold.token()), (answer, failure) -> {
+        Futures.when(keeper.store.fence(heldKey.token()), (answer, failure) -> {
             if (answer != null) {
                 if (answer.standing() != Standing.HELD) {
-                    hold.gone(answer.standing());
+                    heldKey.gone(answer.standing());
                 }
                 drawn.complete(keep(answer.token()));
             } else if (failure != null && keeper.store.classify(failure) == Failure.REFUSED) {
@@ -229,14 +229,14 @@ public final class KeyLease extends Chain.Element<KeyLease> {
         // now.
         if (fence == 0 && token != 0 && !ended) {
             fence = token;
-            hold.drew(token);
+            heldKey.drew(token);
         }
         return fence;
     }
 
     void lose(String reason) {
         if (end(reason)) {
-            Futures.when(hold.owner.left(hold, this, true, false), (held, failure) -> {});
+            Futures.when(heldKey.owner.left(heldKey, this, true, false), (held, failure) -> {});
             report();
         }
     }
@@ -254,7 +254,7 @@ public final class KeyLease extends Chain.Element<KeyLease> {
 
     /** Warns once about a lease that has been open for a long time, because its work may be stuck. */
     void checkAge(long now) {
-        if (mayWarnOfAge && hold.keeper.warnIfLong(this, now - since)) {
+        if (mayWarnOfAge && heldKey.keeper.warnIfLong(this, now - since)) {
             mayWarnOfAge = false;
         }
     }
@@ -268,8 +268,8 @@ public final class KeyLease extends Chain.Element<KeyLease> {
     }
 
     private @Nullable String lapse() {
-        String reason = hold.loss();
-        return reason == null && limit != Long.MAX_VALUE && hold.keeper.clock.now() >= limit ? OVERSTAYED : reason;
+        String reason = heldKey.loss();
+        return reason == null && limit != Long.MAX_VALUE && heldKey.keeper.clock.now() >= limit ? OVERSTAYED : reason;
     }
 
     private boolean end(@Nullable String reason) {
@@ -285,12 +285,12 @@ public final class KeyLease extends Chain.Element<KeyLease> {
         if (awaited != null) {
             awaited.complete(fence);
         }
-        hold.keeper.leases.decrement();
+        heldKey.keeper.leases.decrement();
         return true;
     }
 
     private void report() {
-        hold.keeper.lost(key(), loss);
+        heldKey.keeper.lost(key(), loss);
         WeakReference<Runnable> reference = user;
         Runnable listener = reference == null ? null : reference.get();
         if (listener != null) {

@@ -39,7 +39,7 @@ final class LocalLock implements HeldKey.Owner {
 
     final LockKey key;
     private final LocalLocks locks;
-    private final Chain<HeldKey> holds = new Chain<>();
+    private final Chain<HeldKey> heldKeys = new Chain<>();
 
     /** Null while nobody waits, which keeps a held lock small. */
     private @Nullable WaiterQueue waiters;
@@ -67,7 +67,7 @@ final class LocalLock implements HeldKey.Owner {
             if (waiters != null && !waiters.settle(contended)) {
                 waiters = null;
             }
-            if (waiters == null && holds.isEmpty() && joint.isEmpty() && !retired) {
+            if (waiters == null && heldKeys.isEmpty() && joint.isEmpty() && !retired) {
                 retired = true;
                 locks.retire(this);
             }
@@ -171,27 +171,29 @@ final class LocalLock implements HeldKey.Owner {
         }
     }
 
-    void won(HeldKey hold, boolean metOthers) {
-        holds.add(hold);
-        heldWeight += hold.token().mode().weight();
+    void won(HeldKey heldKey, boolean metOthers) {
+        heldKeys.add(heldKey);
+        heldWeight += heldKey.token().mode().weight();
         contended = metOthers;
     }
 
     @Override
-    public CompletableFuture<Standing> left(HeldKey hold, KeyLease keyLease, boolean used, boolean mayBlock) {
+    public CompletableFuture<Standing> left(HeldKey heldKey, KeyLease keyLease, boolean used, boolean mayBlock) {
         CompletableFuture<Standing> held = new CompletableFuture<>();
         step(() -> {
-            if (!hold.remove(keyLease) || !holds.contains(hold) || (waiters != null && waiters.pass(hold))) {
+            if (!heldKey.remove(keyLease)
+                    || !heldKeys.contains(heldKey)
+                    || (waiters != null && waiters.pass(heldKey))) {
                 later(() -> held.complete(Standing.HELD));
                 return;
             }
             boolean wasBlocked = waiters != null && waiters.isBlocked();
-            forget(hold);
+            forget(heldKey);
             boolean alone = waiters == null && joint.isEmpty();
             contended |= !alone;
             boolean quiet = !contended;
             // A release that blocks would delay the next waiter's attempt, which should follow it at once.
-            later(() -> Futures.relay(hold.release(used, quiet, mayBlock && alone), held));
+            later(() -> Futures.relay(heldKey.release(used, quiet, mayBlock && alone), held));
             if (wasBlocked && waiters != null && !waiters.isBlocked()) {
                 waiters.unblocked();
             }
@@ -201,13 +203,13 @@ final class LocalLock implements HeldKey.Owner {
     }
 
     @Override
-    public void lost(HeldKey hold) {
-        step(() -> forget(hold));
+    public void lost(HeldKey heldKey) {
+        step(() -> forget(heldKey));
     }
 
     @Nullable
-    HeldKey newestHold() {
-        return holds.last();
+    HeldKey newestKey() {
+        return heldKeys.last();
     }
 
     int heldWeight() {
@@ -216,35 +218,35 @@ final class LocalLock implements HeldKey.Owner {
 
     /** Whether a key that this instance holds excludes this mode, so that there is no need to ask Redis. */
     boolean blocks(Mode mode) {
-        HeldKey hold = holds.first();
-        return hold != null && !mode.fitsBeside(hold.token().mode(), heldWeight);
+        HeldKey heldKey = heldKeys.first();
+        return heldKey != null && !mode.fitsBeside(heldKey.token().mode(), heldWeight);
     }
 
     /** Whether other instances could join the local holders that block this mode, and so block it for longer. */
     boolean othersCouldJoinAheadOf(Mode mode) {
-        HeldKey hold = holds.first();
-        if (hold == null || hold.token().mode().isExclusive()) {
+        HeldKey heldKey = heldKeys.first();
+        if (heldKey == null || heldKey.token().mode().isExclusive()) {
             return false;
         }
         // A single permit gets the next one that is free, and until then instances take turns.
-        return !(mode.isSemaphore() && hold.token().mode().isSemaphore() && mode.weight() == 1);
+        return !(mode.isSemaphore() && heldKey.token().mode().isSemaphore() && mode.weight() == 1);
     }
 
     Outcome busyHere(Request request) {
-        HeldKey hold = holds.first();
-        if (hold == null || !request.wantsHolder()) {
+        HeldKey heldKey = heldKeys.first();
+        if (heldKey == null || !request.wantsHolder()) {
             return new Outcome.Busy(key, null, -1, false);
         }
         // Only a hint for the message, and not worth a search through thousands of permits.
-        boolean bySelf = Stream.of(hold, Objects.requireNonNull(holds.last()))
+        boolean bySelf = Stream.of(heldKey, Objects.requireNonNull(heldKeys.last()))
                 .flatMap(each -> each.keyLeases().stream())
                 .anyMatch(keyLease -> keyLease.thread().equals(request.thread()));
-        String value = hold.token().mode().isExclusive() ? hold.token().value() : null;
-        return new Outcome.Busy(key, value, Math.max(0, Clock.millis(hold.deadline() - locks.clock.now())), bySelf);
+        String value = heldKey.token().mode().isExclusive() ? heldKey.token().value() : null;
+        return new Outcome.Busy(key, value, Math.max(0, Clock.millis(heldKey.deadline() - locks.clock.now())), bySelf);
     }
 
-    synchronized List<HeldKey> holds() {
-        return holds.copy();
+    synchronized List<HeldKey> heldKeys() {
+        return heldKeys.copy();
     }
 
     synchronized int waitingUnseen() {
@@ -263,9 +265,9 @@ final class LocalLock implements HeldKey.Owner {
         });
     }
 
-    private void forget(HeldKey hold) {
-        if (holds.remove(hold)) {
-            heldWeight -= hold.token().mode().weight();
+    private void forget(HeldKey heldKey) {
+        if (heldKeys.remove(heldKey)) {
+            heldWeight -= heldKey.token().mode().weight();
         }
     }
 

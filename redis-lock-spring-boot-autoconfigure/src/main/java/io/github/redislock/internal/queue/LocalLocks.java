@@ -153,8 +153,8 @@ public final class LocalLocks {
         return byKey.size();
     }
 
-    public Stream<HeldKey> holds() {
-        return byKey.values().stream().flatMap(lock -> lock.holds().stream());
+    public Stream<HeldKey> heldKeys() {
+        return byKey.values().stream().flatMap(lock -> lock.heldKeys().stream());
     }
 
     public Stream<Map.Entry<LockKey, Request>> requests(int limit) {

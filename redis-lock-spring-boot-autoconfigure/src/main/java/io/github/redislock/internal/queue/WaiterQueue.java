@@ -100,17 +100,17 @@ final class WaiterQueue {
     /**
      * Gives the head a lease on a held key whose turn is not over, with no I/O. Returns false if that is not allowed.
      */
-    boolean pass(HeldKey hold) {
+    boolean pass(HeldKey heldKey) {
         long now = locks.clock.now();
         boolean allowed = !waiters.isEmpty()
-                && now - hold.grantedAt() < locks.maxTurn
-                && hold.terms().passesTo(head().terms())
+                && now - heldKey.grantedAt() < locks.maxTurn
+                && heldKey.terms().passesTo(head().terms())
                 && !lock.isWantedJointlyBefore(head().request)
-                && hold.keyLeaseCount() < MOST_IN_A_STEP
-                && hold.loss() == null
-                && hold.terms().canBeginWith(hold.deadline() - now);
+                && heldKey.keyLeaseCount() < MOST_IN_A_STEP
+                && heldKey.loss() == null
+                && heldKey.terms().canBeginWith(heldKey.deadline() - now);
         if (allowed) {
-            serveHead(hold, 0);
+            serveHead(heldKey, 0);
         }
         return allowed;
     }
@@ -128,13 +128,13 @@ final class WaiterQueue {
 
     /** Restores the invariants. Returns false once nobody waits. */
     boolean settle(boolean contended) {
-        shareNewestHold();
+        shareNewestKey();
         if (!overdue.isEmpty() && isBlocked()) {
             overdue.stream()
                     .limit(MOST_IN_A_STEP)
                     .toList()
                     .forEach(waiter -> fail(waiter, lock.busyHere(waiter.request)));
-            shareNewestHold();
+            shareNewestKey();
         }
         int wanted = contendersWanted();
         while (contenders.size() > wanted || (!contenders.isEmpty() && !suitsHead(firstContender()))) {
@@ -158,11 +158,11 @@ final class WaiterQueue {
         return !waiters.isEmpty();
     }
 
-    void won(Contender contender, HeldKey hold, long fence, boolean metOthers) {
+    void won(Contender contender, HeldKey heldKey, long fence, boolean metOthers) {
         answered();
         contenders.remove(contender);
-        lock.won(hold, metOthers);
-        serveHead(hold, fence);
+        lock.won(heldKey, metOthers);
+        serveHead(heldKey, fence);
     }
 
     void busy(long sentAt, Answer answer) {
@@ -215,8 +215,8 @@ final class WaiterQueue {
         return waiter.queue == this;
     }
 
-    private void shareNewestHold() {
-        HeldKey newest = lock.newestHold();
+    private void shareNewestKey() {
+        HeldKey newest = lock.newestKey();
         boolean sharing = newest != null && newest.token().mode().isRead();
         while (sharing && newest != null) {
             sharing = pass(newest);
@@ -241,9 +241,9 @@ final class WaiterQueue {
         if (lock.blocks(mode)) {
             return locks.handOff && hasPatientWaiter() && lock.othersCouldJoinAheadOf(mode) ? 1 : 0;
         }
-        boolean holdEach = mode.isRead() && (locks.maxTurn == 0 || !terms.passesTo(terms));
+        boolean keyForEach = mode.isRead() && (locks.maxTurn == 0 || !terms.passesTo(terms));
         int most = Math.min(
-                holdEach ? MOST_CONTENDERS : (mode.limit() - lock.heldWeight()) / mode.weight(), MOST_CONTENDERS);
+                keyForEach ? MOST_CONTENDERS : (mode.limit() - lock.heldWeight()) / mode.weight(), MOST_CONTENDERS);
         int wanted = 0;
         if (most > 1) {
             for (Waiter next : waiters) {
@@ -267,10 +267,10 @@ final class WaiterQueue {
         return Objects.requireNonNull(contenders.first());
     }
 
-    private void serveHead(HeldKey hold, long fence) {
+    private void serveHead(HeldKey heldKey, long fence) {
         Waiter head = head();
         remove(head);
-        KeyLease keyLease = hold.open(head.request.thread(), head.terms(), fence);
+        KeyLease keyLease = heldKey.open(head.request.thread(), head.terms(), fence);
         lock.later(() -> head.deliver(keyLease, locks));
     }
 

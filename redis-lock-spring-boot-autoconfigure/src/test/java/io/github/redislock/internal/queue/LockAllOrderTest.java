@@ -31,7 +31,7 @@ class LockAllOrderTest extends OnManualClock {
     void laterCallHoldsNothingAndFollowsTheEarlier() {
         CompletableFuture<Outcome> later = call(PATIENT, "a", "c");
         clock.pass(20);
-        assertThat(here.holds()).isEmpty();
+        assertThat(here.heldKeys()).isEmpty();
         assertThat(here.waiting()).isEqualTo(2);
         release(blocker);
         clock.pass(20);
@@ -74,7 +74,7 @@ class LockAllOrderTest extends OnManualClock {
         call(PATIENT, "c", "d").cancel(false);
         assertThat(here.waiting()).isOne();
         clock.pass(200);
-        assertThat(here.holds()).isEmpty();
+        assertThat(here.heldKeys()).isEmpty();
     }
 
     @Test

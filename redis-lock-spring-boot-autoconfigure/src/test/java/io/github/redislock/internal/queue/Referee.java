@@ -140,19 +140,20 @@ final class Referee {
                             ? before
                             : new Head(entry.getValue(), clock.now()));
         });
-        for (HeldKey hold : instance.holds().toList()) {
-            Site site = new Site(instance, hold.token().key());
+        for (HeldKey heldKey : instance.heldKeys().toList()) {
+            Site site = new Site(instance, heldKey.token().key());
             inUse.add(site);
             sawHolder(site.key);
             require(
-                    hold.loss() != null
-                            || redis.server.holds(site.key.name(), hold.token().value()),
+                    heldKey.loss() != null
+                            || redis.server.holds(
+                                    site.key.name(), heldKey.token().value()),
                     Rule.REDIS_HAS_WHAT_IS_COUNTED_ON);
             // Instances take turns: only a writer keeps a place while its own instance has the name, and only if
             // shared.
             Head head = present.get(site);
             if (head != null
-                    && (hold.token().mode().isExclusive()
+                    && (heldKey.token().mode().isExclusive()
                             || !head.request.terms().mode().isExclusive())) {
                 present.remove(site);
             }
