@@ -36,7 +36,7 @@ import org.jspecify.annotations.Nullable;
 final class JointContender {
 
     /** More would let unlucky calls wait longer. Fewer would make more calls hold some names while they wait. */
-    private static final int MOST_ATTEMPTS = 12;
+    private static final int MOST_ATTEMPTS = Integer.getInteger("K", 32);
 
     /** Longer than it ever waits, so that its place needs no renewal. */
     private static final long PLACE_LIFE = TimeUnit.MILLISECONDS.toNanos(250);
@@ -112,16 +112,6 @@ final class JointContender {
                 return;
             }
             promptedMeanwhile = true;
-        }
-        retry();
-    }
-
-    /** This instance has just sent the key's release. An attempt right behind it saves a round trip. */
-    void releasedHere(LockKey key) {
-        synchronized (this) {
-            if (placedAt == JointStep.NONE || !keys.get(placedAt).equals(key)) {
-                return;
-            }
         }
         retry();
     }

@@ -189,15 +189,14 @@ final class LocalLock implements HeldKey.Owner {
             }
             boolean wasBlocked = waiters != null && waiters.isBlocked();
             forget(heldKey);
-            boolean alone = waiters == null && joint.isEmpty();
-            contended |= !alone;
+            contended |= waiters != null || !joint.isEmpty();
             boolean quiet = !contended;
             // A release that blocks would delay the next waiter's attempt, which should follow it at once.
+            boolean alone = waiters == null;
             later(() -> Futures.relay(heldKey.release(used, quiet, mayBlock && alone), held));
             if (wasBlocked && waiters != null && !waiters.isBlocked()) {
                 waiters.unblocked();
             }
-            joint.forEach(contender -> later(() -> contender.releasedHere(key)));
         });
         return held;
     }

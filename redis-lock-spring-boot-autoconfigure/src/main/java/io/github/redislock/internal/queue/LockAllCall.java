@@ -36,7 +36,7 @@ final class LockAllCall {
     /** Redis does nothing else while a script runs. */
     private static final int MOST_IN_ONE_SCRIPT = 32;
 
-    /** For how long at most a call waits with no name in hand, which lets later calls pass it. */
+    /** For how long at most a call waits with no name in hand. Later calls may take its free names meanwhile. */
     private static final long LONGEST_COURTESY = TimeUnit.MILLISECONDS.toNanos(100);
 
     private final LocalLocks locks;
@@ -69,9 +69,11 @@ final class LockAllCall {
         Futures.when(result, (outcome, cancellation) -> cancelAwaited());
         long courtesy = Math.min(LONGEST_COURTESY, (request.waitEnd() - request.start()) / 2);
         long courtesyEnd = request.start() + courtesy;
-        JointStep step = courtesy > 0 && maySendJointly() ? locks.store.jointStep(keys) : null;
+        List<CompletableFuture<?>> earlier = nested ? List.of() : locks.lockAllOrder.enter(keys, result);
+        Runnable inOrder = () -> locks.lockAllOrder.follow(earlier, courtesyEnd, result, () -> tryNext(keys.size()));
+        JointStep step = courtesy > 0 && maySendJointly(earlier) ? locks.store.jointStep(keys) : null;
         if (step == null) {
-            takeInOrder(nested, courtesyEnd, () -> tryNext(keys.size()));
+            inOrder.run();
             return result;
         }
         JointContender joint = new JointContender(locks, keys, request, interim, step, courtesyEnd);
@@ -81,24 +83,25 @@ final class LockAllCall {
             if (leases != null && !leases.isEmpty()) {
                 taken.addAll(leases);
                 finish();
+            } else if (leases != null && joint.hasWaited()) {
+                // Straight to a queue, where it keeps its position.
+                awaitNext();
             } else if (leases != null) {
-                // A call that has had to wait goes straight to a queue, where it keeps its position.
-                takeInOrder(nested, courtesyEnd, joint.hasWaited() ? this::awaitNext : () -> tryNext(keys.size()));
+                inOrder.run();
             }
         });
         return result;
     }
 
-    private boolean maySendJointly() {
-        return locks.handOff && keys.size() <= MOST_IN_ONE_SCRIPT && !interim.fenced() && locks.limitReached() == null;
-    }
-
-    private void takeInOrder(boolean nested, long courtesyEnd, Runnable begin) {
-        if (nested) {
-            begin.run();
-        } else {
-            locks.lockAllOrder.enter(keys, courtesyEnd, result, begin);
-        }
+    private boolean maySendJointly(List<CompletableFuture<?>> earlier) {
+        // Behind one call that wants all these names, it is better to wait in memory and have them passed on.
+        boolean behindItsLike =
+                earlier.size() == keys.size() && earlier.stream().distinct().count() == 1;
+        return locks.handOff
+                && !behindItsLike
+                && keys.size() <= MOST_IN_ONE_SCRIPT
+                && !interim.fenced()
+                && locks.limitReached() == null;
     }
 
     private void tryNext(int window) {

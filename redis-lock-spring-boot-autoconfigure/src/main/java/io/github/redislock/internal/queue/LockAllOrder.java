@@ -11,7 +11,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 
 /**
- * Orders the {@code lockAll} calls of this instance that take their names one by one. A call waits here, holding nothing, while an earlier call that
+ * Orders the {@code lockAll} calls of this instance. A call that will take its names one by one first waits here, holding nothing, while an earlier call that
  * shares a name with it is still taking its locks. A call that waits while it holds some names delays others, and many
  * such calls form convoys.
  *
@@ -30,8 +30,8 @@ final class LockAllOrder {
         this.locks = locks;
     }
 
-    /** Runs {@code begin} when the earlier calls are done, at {@code stayEnd}, or when the call is cancelled. */
-    void enter(List<LockKey> keys, long stayEnd, CompletableFuture<?> call, Runnable begin) {
+    /** Records a call until it ends. Returns the call before it for each of its names that has one. */
+    List<CompletableFuture<?>> enter(List<LockKey> keys, CompletableFuture<?> call) {
         List<CompletableFuture<?>> earlier = new ArrayList<>();
         synchronized (latest) {
             for (LockKey key : keys) {
@@ -42,6 +42,11 @@ final class LockAllOrder {
             }
         }
         Futures.when(call, (outcome, cancellation) -> forget(keys, call));
+        return earlier;
+    }
+
+    /** Runs {@code begin} when the earlier calls are done, at {@code stayEnd}, or when the call is cancelled. */
+    void follow(List<CompletableFuture<?>> earlier, long stayEnd, CompletableFuture<?> call, Runnable begin) {
         if (earlier.isEmpty() || stayEnd <= locks.clock.now()) {
             begin.run();
             return;

@@ -15,6 +15,13 @@ if redis.call('EXISTS', unpack(KEYS)) == 0 then
   return {0, 0}
 end
 
+-- When the call began, by the server's clock. It is worked out once, so that two callers always agree on their order.
+local arrival = placed_at > 0 and tonumber(redis.call('ZSCORE', KEYS[4 * placed_at - 2], value))
+if not arrival then
+  local time = redis.call('TIME')
+  arrival = time[1] * 1000000 + time[2] - ARGV[5]
+end
+
 -- The shared parts work on one lock, which they find in KEYS.
 local function lock(number)
   local KEYS = {unpack(KEYS, 4 * number - 3, 4 * number)}
@@ -22,18 +29,18 @@ local function lock(number)
 --#include token
 --#include queue
   local me = party(value, '0')
+  me.arrival = arrival
   return {
     advance = advance,
-    racers = racers,
+    wait = function() keep_place(me, ARGV[4], ARGV[6]) end,
     -- Says whether the lock had been granted to this caller.
     withdraw = function()
       leave(value)
       return drop(me, 0)
     end,
-    wait = function()
-      now()
-      me.arrival = micros - ARGV[5]
-      keep_place(me, ARGV[4], ARGV[6])
+    has_earlier_waiter = function()
+      local waiter, since = first_waiter()
+      return waiter and since < arrival
     end}
 end
 
@@ -48,13 +55,17 @@ for number = 1, count do
 end
 for number = 1, count do
   local queued = not busy and not (granted and number == placed_at) and redis.call('EXISTS', KEYS[4 * number - 2]) == 1
-  if queued and not lock(number).racers() then busy = number end
+  if queued and (number == placed_at and former or lock(number)).has_earlier_waiter() then busy = number end
 end
 
 if not busy then
   take_all()
   return {0, 1}
 end
-lock(busy).wait()
-if former then former.advance() end
+if busy == placed_at then
+  former.wait()
+else
+  lock(busy).wait()
+  if former then former.advance() end
+end
 return {busy}

@@ -7,8 +7,8 @@ local SHORT_GRANT = 1500
 -- For how long after its attempt a waiter counts as alive.
 local JUST_SEEN = 50
 
--- How many joint waiters may race for a free lock.
-local MOST_RACERS = 8
+-- How many joint waiters a release asks at once.
+local MOST_ASKED = 8
 
 local publish_refused = false
 
@@ -50,18 +50,6 @@ local function first_waiter()
   end
 end
 
--- A joint waiter wants other names too, and takes all or none. A grant would often be of no use to it, and keep the
--- others out meanwhile. So while only a few such waiters queue, they race for the lock. Returns them, or else nil.
-local function racers()
-  local all = {}
-  for i, value in ipairs(redis.call('ZRANGE', KEYS[2], 0, MOST_RACERS)) do
-    local waiter = waiter_at(value)
-    if i > MOST_RACERS or (waiter and not waiter.joint) then return nil end
-    all[#all + 1] = waiter
-  end
-  return all
-end
-
 local function tell(waiter, message)
   local listeners = redis.pcall('PUBLISH', waiter.channel, message)
   publish_refused = publish_refused or type(listeners) == 'table'
@@ -71,6 +59,20 @@ end
 -- Asks a waiter for an attempt, which shows that it is alive.
 local function prompt(waiter)
   if waiter.attempt and not waiter.deaf then tell(waiter, 'next ' .. waiter.value) end
+end
+
+-- A joint waiter wants other names too, and takes all or none. It often cannot use a grant, and passing that on costs a
+-- round trip each time. So where only a few such waiters queue, the lock stays free and all are asked at once. Each may
+-- take it once those before it have left. Says whether they were asked.
+local function ask_joint_waiters()
+  local all = {}
+  for i, value in ipairs(redis.call('ZRANGE', KEYS[2], 0, MOST_ASKED)) do
+    local waiter = waiter_at(value)
+    if i > MOST_ASKED or (waiter and not waiter.joint) then return false end
+    all[#all + 1] = waiter
+  end
+  for _, waiter in ipairs(all) do tell(waiter, waiter.ticket .. ' ' .. waiter.value) end
+  return true
 end
 
 local function since_attempt(waiter) return waiter.ready and SHORT_GRANT - waiter.left or math.huge end
@@ -115,11 +117,7 @@ local function advance(caller)
       if grants > 0 and since_attempt(waiter) > JUST_SEEN / 2 then prompt(waiter) end
       return true
     end
-    local race = waiter.joint and not caller and racers()
-    if race then
-      for _, racer in ipairs(race) do tell(racer, racer.ticket .. ' ' .. racer.value) end
-      return true
-    end
+    if waiter.joint and not caller and ask_joint_waiters() then return true end
     -- Only the first, as a waiter that has just died keeps what it is given.
     local full = grants == 0 and not waiter.deaf and since_attempt(waiter) <= JUST_SEEN
     if not grant(waiter, full) then

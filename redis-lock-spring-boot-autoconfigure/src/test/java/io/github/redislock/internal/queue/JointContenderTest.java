@@ -7,6 +7,7 @@ import io.github.redislock.internal.lease.KeyLease;
 import io.github.redislock.internal.queue.SimulatedRedis.SimulatedLink;
 import io.github.redislock.internal.store.Mode;
 import io.github.redislock.internal.time.Futures;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
@@ -102,6 +103,30 @@ class JointContenderTest extends OnManualClock {
             clock.pass(15);
         }
         assertNothingIsLeft();
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {1, 3, 12})
+    void callsThatWaitForOneNameAreServedInOrder(int instances) {
+        List<LocalLocks> fleet = Stream.generate(() -> instance(redis.link(false), Limits.DEFAULT))
+                .limit(instances)
+                .toList();
+        for (int round = 0; round < 20; round++) {
+            KeyLease busy = take(holder, "b", Mode.EXCLUSIVE);
+            List<Integer> served = new ArrayList<>();
+            for (int i = 0; i < 5; i++) {
+                int number = i;
+                CompletableFuture<Outcome> call = callAll(fleet.get(i % instances), "a" + i, "b");
+                Futures.when(call, (outcome, failure) -> {
+                    served.add(number);
+                    release(call);
+                });
+                clock.pass(5);
+            }
+            busy.discard();
+            clock.pass(100);
+            assertThat(served).containsExactly(0, 1, 2, 3, 4);
+        }
     }
 
     @Test
