@@ -20,8 +20,7 @@ import org.jspecify.annotations.Nullable;
  * The attempts of a {@code lockAll} to take all its names in one script. It holds nothing while it waits, so calls for
  * other names are not held up. It waits in the queue of one busy name, and tries again when that name is released.
  *
- * <p>That alone could go on for ever, as the names may never be free together. So it gives up after a short time or a
- * few attempts, and after any failure. The call then queues for its names one by one, which reports every error.
+ * <p>That alone could go on for ever, as the names may never be free together. So it gives up after a short time, and after any failure. The call then queues for its names one by one, which reports every error.
  *
  * <pre>
  * State        Meaning                                    Next
@@ -34,9 +33,6 @@ import org.jspecify.annotations.Nullable;
  * <p>The monitor guards all state. Only the clock is called under it.
  */
 final class JointContender {
-
-    /** More would let unlucky calls wait longer. Fewer would make more calls hold some names while they wait. */
-    private static final int MOST_ATTEMPTS = Integer.getInteger("K", 32);
 
     /** Longer than it ever waits, so that its place needs no renewal. */
     private static final long PLACE_LIFE = TimeUnit.MILLISECONDS.toNanos(250);
@@ -157,7 +153,7 @@ final class JointContender {
                     var unused = undo(mayHold);
                     locks.unsettled.decrement();
                 };
-            } else if (busy && attempt < MOST_ATTEMPTS && now < giveUpAt) {
+            } else if (busy && now < giveUpAt) {
                 state = State.PAUSED;
                 // Redis sends no message when a key expires, or when a hand-written lock is released.
                 long retryAt = now + terms.retryInterval();
