@@ -18,6 +18,7 @@ public class ImageService {
     /** The lock makes editors take turns. The token stops one that stalled and lost the lock from writing late. */
     public void replace(String sku, List<String> files) {
         locks.lock("item:" + sku)
+                .group("item")
                 .fenced()
                 .holdAtMost(Duration.ofMinutes(3))
                 .run(lease -> images.replace(sku, files, lease.fencingToken()));
