@@ -1,7 +1,9 @@
 package io.github.redislock.deployment;
 
 import static io.github.redislock.contract.Waits.result;
+import static io.github.redislock.contract.Waits.throughout;
 import static io.github.redislock.contract.Waits.until;
+import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofMinutes;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -12,6 +14,8 @@ import io.github.redislock.contract.Task;
 import io.github.redislock.fixtures.Proxy;
 import io.github.redislock.fixtures.RedisServer;
 import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.Callable;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -50,6 +54,26 @@ class RequiredShapeTest extends Deployment {
         });
 
         assertThat(redis.command("GET", "lock:name")).isNull();
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void anInterruptDoesNotLeaveTheirOutcomeUnknown(Client client) throws Exception {
+        RedisLockTemplate locks = patient(client);
+        locks.unlock("name", "loads the script");
+
+        assertTrueInSpiteOfAnInterrupt(() -> locks.tryLock("name", "id", ofMinutes(1)), "id");
+        assertTrueInSpiteOfAnInterrupt(() -> locks.unlock("name", "id"), null);
+    }
+
+    private void assertTrueInSpiteOfAnInterrupt(Callable<Boolean> call, String valueAfterwards) throws Exception {
+        network.holdReplies();
+        Task<List<Boolean>> task = Task.start(() -> List.of(call.call(), Thread.interrupted()));
+        until("Redis has run it", () -> Objects.equals(redis.command("GET", "lock:name"), valueAfterwards));
+        task.interrupt();
+        throughout(ofMillis(100), () -> assertThat(task).isNotDone());
+        network.resume();
+        assertThat(result(task)).as("its answer, and the interrupt flag").containsExactly(true, true);
     }
 
     private RedisLockTemplate patient(Client client) {

@@ -141,8 +141,9 @@ public final class Engine implements AutoCloseable {
         if (closed) {
             throw Failures.unavailable(key, "the lock template has been closed", null);
         }
+        long end = clock.now() + commandTimeout;
         CompletableFuture<T> answer = step.get();
-        if (!Futures.await(answer, commandTimeout, false)) {
+        if (!Futures.await(answer, end - clock.now(), false)) {
             throw Failures.unavailable(key, LocalLocks.NO_ANSWER, null);
         }
         try {

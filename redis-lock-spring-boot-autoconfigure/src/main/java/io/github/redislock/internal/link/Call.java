@@ -19,7 +19,8 @@ public final class Call {
     private final byte[][] keys;
     private final byte[][] args;
     private Duration ttl = Duration.ZERO;
-    private Path path = Path.DIRECT;
+    private boolean mayBlock;
+    private boolean needsTemplate;
     private boolean urgent;
     private BooleanSupplier wanted = () -> true;
     private @Nullable Predicate<List<Object>> acknowledgedIf;
@@ -78,15 +79,15 @@ public final class Call {
      * most. An interrupt may then fail the call, and leaves the flag set.
      */
     public Call mayBlock(boolean mayBlock) {
-        path = mayBlock ? Path.CALLERS_THREAD : Path.DIRECT;
+        this.mayBlock = mayBlock;
         return this;
     }
 
     /**
-     * Makes the call through {@code RedisTemplate} on every client, on a thread of the link. Replicas are not awaited.
+     * Makes the call through {@code RedisTemplate} on every client, and so that no interrupt can fail it. Replicas are not awaited.
      */
     public Call throughTemplate() {
-        path = Path.TEMPLATE;
+        needsTemplate = true;
         return this;
     }
 
@@ -94,7 +95,7 @@ public final class Call {
     public Call onFirstKey() {
         Call copy = new Call(script, null, new byte[][] {keys[0]}, args);
         copy.ttl = ttl;
-        copy.path = path == Path.TEMPLATE ? path : Path.DIRECT;
+        copy.needsTemplate = needsTemplate;
         copy.urgent = urgent;
         copy.wanted = wanted;
         copy.acknowledgedIf = acknowledgedIf;
@@ -126,8 +127,12 @@ public final class Call {
         return ttl;
     }
 
-    Path path() {
-        return path;
+    boolean mayBlock() {
+        return mayBlock;
+    }
+
+    boolean needsTemplate() {
+        return needsTemplate;
     }
 
     boolean isUrgent() {
@@ -144,15 +149,6 @@ public final class Call {
 
     public boolean awaitsReplicas(List<Object> reply) {
         return acknowledgedIf != null && acknowledgedIf.test(reply);
-    }
-
-    enum Path {
-        /** Written to the socket, in a batch with whatever else is ready. */
-        DIRECT,
-        /** Through the template on the sending thread if a socket is free at once, and else direct. */
-        CALLERS_THREAD,
-        /** Through the template on a thread of the link. */
-        TEMPLATE
     }
 
     /** A script with its digest and text read once: {@code DefaultRedisScript} takes a lock for each look at them. */

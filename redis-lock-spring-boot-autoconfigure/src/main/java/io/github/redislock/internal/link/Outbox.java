@@ -155,7 +155,8 @@ final class Outbox {
                     }
                 }
                 if (request.isWanted()) {
-                    reply = request.runOn(socket.template());
+                    reply = request.runOn(
+                            request.call.needsTemplate() ? socket.uninterruptibleTemplate() : socket.template());
                 } else {
                     failure = new CancellationException();
                 }

@@ -47,7 +47,8 @@ final class Primary implements Outbox.Owner {
 
     /** Makes the call through the template on this thread, if it may block and would gain nothing from a batch. */
     boolean tryOnThisThread(Request request) {
-        return request.call.path() == Call.Path.CALLERS_THREAD
+        return request.call.mayBlock()
+                && (!request.call.needsTemplate() || context.driver().waitsThroughInterrupts())
                 && context.driver().mayUseCallersThread()
                 && !Thread.currentThread().isInterrupted()
                 && !awaitsReplicas(request)
@@ -60,7 +61,7 @@ final class Primary implements Outbox.Owner {
             if (acknowledger.mayGoWithout(request)) {
                 commands.addTemplateCall(request);
             }
-        } else if (request.call.path() == Call.Path.TEMPLATE && !request.asking) {
+        } else if (request.call.needsTemplate() && !request.asking) {
             commands.addTemplateCall(request);
         } else if (awaitsReplicas(request) && acknowledger.hasHeardOfReplicas()) {
             acknowledger.add(request);

@@ -28,6 +28,7 @@ final class WatchedSocket {
     private final long timeout;
     private final Deque<Command> owed = new ArrayDeque<>();
     private volatile @Nullable RedisTemplateCalls template;
+    private volatile @Nullable RedisTemplateCalls uninterruptibleTemplate;
 
     private boolean heard = true;
     private boolean broken;
@@ -48,6 +49,15 @@ final class WatchedSocket {
         if (calls == null) {
             calls = new RedisTemplateCalls(((CommandSocket) socket)::connection);
             template = calls;
+        }
+        return calls;
+    }
+
+    RedisTemplateCalls uninterruptibleTemplate() {
+        RedisTemplateCalls calls = uninterruptibleTemplate;
+        if (calls == null) {
+            calls = new RedisTemplateCalls(((CommandSocket) socket)::uninterruptibleConnection);
+            uninterruptibleTemplate = calls;
         }
         return calls;
     }

@@ -72,7 +72,7 @@ public interface LockStore extends AutoCloseable {
     /** Whether an answer about this key counts only once replicas have acknowledged it. */
     boolean needsAcknowledgement(LockKey key);
 
-    /** The bare {@code SET NX}, which replicas do not acknowledge. */
+    /** The bare {@code SET NX}, which replicas do not acknowledge. May block. */
     CompletableFuture<Boolean> tryLock(LockKey key, String value, long ttl);
 
     /** Sets the ttl of a key that has exactly this value, acknowledged by replicas where that is needed. */
@@ -81,6 +81,7 @@ public interface LockStore extends AutoCloseable {
     /** Gives a key that has exactly this value another value and ttl. */
     CompletableFuture<Boolean> reassign(LockKey key, String value, String successor, long ttl);
 
+    /** The bare compare-and-delete. May block. */
     CompletableFuture<Boolean> unlock(LockKey key, String value);
 
     CompletableFuture<Optional<LockHolder>> holder(LockKey key);

@@ -54,7 +54,7 @@ public final class RedisStore implements LockStore {
     @Override
     public CompletableFuture<Boolean> tryLock(LockKey key, String value, long ttl) {
         Call set = setIfAbsent(key, value, ttl).throughTemplate();
-        return scriptsRun ? yesOrNo(set) : afterProvingScripts(key, set, () -> true);
+        return scriptsRun ? yesOrNo(set.mayBlock(true)) : afterProvingScripts(key, set, () -> true);
     }
 
     private static Call setIfAbsent(LockKey key, String value, long ttl) {
@@ -207,12 +207,14 @@ public final class RedisStore implements LockStore {
 
     @Override
     public CompletableFuture<Boolean> unlock(LockKey key, String value) {
+        Thread caller = Thread.currentThread();
         return run(
                         key,
                         WITH_QUEUE,
                         keys -> new Call(Scripts.UNLOCK, keys, bytes(value))
                                 .urgent()
-                                .throughTemplate())
+                                .throughTemplate()
+                                .mayBlock(Thread.currentThread().equals(caller)))
                 .thenApply(Encoding::isOne);
     }
 

@@ -12,6 +12,11 @@ public interface CommandSocket extends RedisSocket {
      */
     RedisConnection connection();
 
+    /** As {@link #connection}. If the driver says so, its calls wait for their reply in spite of an interrupt. */
+    default RedisConnection uninterruptibleConnection() {
+        return connection();
+    }
+
     /** The thread that writes to the socket, if {@link #send} does not block there. */
     default @Nullable Executor ioThread() {
         return null;

@@ -36,6 +36,11 @@ public interface Driver extends AutoCloseable {
         return true;
     }
 
+    /** Whether {@link CommandSocket#uninterruptibleConnection} is safe on a thread that may be interrupted. */
+    default boolean waitsThroughInterrupts() {
+        return false;
+    }
+
     /** Whether the factory has been restarted for other servers, so that a new driver is needed. Does not block. */
     default boolean isOutdated() {
         return false;

@@ -98,6 +98,11 @@ final class LettuceDriver implements Driver {
     }
 
     @Override
+    public boolean waitsThroughInterrupts() {
+        return true;
+    }
+
+    @Override
     public boolean isOutdated() {
         return factory.isRunning() && !layout.equals(readLayout());
     }

@@ -2,6 +2,7 @@ package io.github.redislock.internal.link.driver;
 
 import io.github.redislock.internal.time.Clock;
 import io.github.redislock.internal.time.Futures;
+import io.lettuce.core.RedisAsyncCommandsImpl;
 import io.lettuce.core.RedisChannelHandler;
 import io.lettuce.core.RedisCommandExecutionException;
 import io.lettuce.core.api.StatefulConnection;
@@ -13,11 +14,13 @@ import io.lettuce.core.protocol.AsyncCommand;
 import io.lettuce.core.protocol.CommandArgs;
 import io.lettuce.core.protocol.CommandType;
 import io.lettuce.core.protocol.ProtocolKeyword;
+import io.lettuce.core.protocol.RedisCommand;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Executor;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 import org.springframework.data.redis.connection.RedisConnection;
 import org.springframework.data.redis.connection.lettuce.LettuceConnection;
@@ -38,15 +41,29 @@ class LettuceSocket implements CommandSocket {
     private final StatefulRedisConnection<byte[], byte[]> lettuce;
     private final @Nullable Executor eventLoop;
     private final RedisConnection spring;
+    private final RedisConnection uninterruptible;
 
     LettuceSocket(StatefulRedisConnection<byte[], byte[]> lettuce, Duration timeout, @Nullable Executor eventLoop) {
         this.lettuce = lettuce;
         this.eventLoop = eventLoop;
-        // With no pipeline, transaction or subscription it has no state, so all threads share one and never close it.
-        this.spring = new LettuceConnection(null, NO_OTHER_CONNECTION, Clock.millis(Clock.nanos(timeout)), 0) {
+        this.spring = springConnection(timeout, true);
+        this.uninterruptible = springConnection(timeout, false);
+    }
+
+    /** With no pipeline, transaction or subscription it has no state, so all threads share one and never close it. */
+    private RedisConnection springConnection(Duration timeout, boolean interruptible) {
+        var commands = new RedisAsyncCommandsImpl<>(lettuce, ByteArrayCodec.INSTANCE) {
+            @Override
+            public <T> AsyncCommand<byte[], byte[], T> dispatch(RedisCommand<byte[], byte[], T> command) {
+                var reply = interruptible ? new AsyncCommand<>(command) : new UninterruptibleCommand<>(command);
+                LettuceSocket.this.dispatch(List.of(reply));
+                return reply;
+            }
+        };
+        return new LettuceConnection(null, NO_OTHER_CONNECTION, Clock.millis(Clock.nanos(timeout)), 0) {
             @Override
             protected RedisClusterAsyncCommands<byte[], byte[]> getAsyncDedicatedConnection() {
-                return asyncCommands();
+                return commands;
             }
 
             @Override
@@ -83,8 +100,9 @@ class LettuceSocket implements CommandSocket {
         batch.forEach(lettuce::dispatch);
     }
 
-    RedisClusterAsyncCommands<byte[], byte[]> asyncCommands() {
-        return lettuce.async();
+    @Override
+    public RedisConnection uninterruptibleConnection() {
+        return uninterruptible;
     }
 
     @Override
@@ -107,6 +125,19 @@ class LettuceSocket implements CommandSocket {
         // Lettuce warns of a second close, and the client's shutdown may have been the first.
         if (!((RedisChannelHandler<?, ?>) lettuce).isClosed()) {
             var unused = lettuce.closeAsync();
+        }
+    }
+
+    /** Spring Data waits for a reply with {@code await}, and reads it only then. */
+    private static final class UninterruptibleCommand<T> extends AsyncCommand<byte[], byte[], T> {
+
+        UninterruptibleCommand(RedisCommand<byte[], byte[], T> command) {
+            super(command);
+        }
+
+        @Override
+        public boolean await(long timeout, TimeUnit unit) {
+            return Futures.await(this, unit.toNanos(timeout), false);
         }
     }
 }

@@ -2,7 +2,6 @@ package io.github.redislock.internal.link.driver;
 
 import io.github.redislock.internal.time.Futures;
 import io.lettuce.core.AbstractRedisAsyncCommands;
-import io.lettuce.core.RedisAsyncCommandsImpl;
 import io.lettuce.core.RedisChannelHandler;
 import io.lettuce.core.RedisConnectionException;
 import io.lettuce.core.RedisConnectionStateListener;
@@ -10,10 +9,7 @@ import io.lettuce.core.api.StatefulConnection;
 import io.lettuce.core.api.StatefulRedisConnection;
 import io.lettuce.core.cluster.SlotHash;
 import io.lettuce.core.cluster.api.StatefulRedisClusterConnection;
-import io.lettuce.core.cluster.api.async.RedisClusterAsyncCommands;
-import io.lettuce.core.codec.ByteArrayCodec;
 import io.lettuce.core.protocol.AsyncCommand;
-import io.lettuce.core.protocol.RedisCommand;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -82,6 +78,11 @@ final class WrappedLettuceDriver implements Driver {
     }
 
     @Override
+    public boolean waitsThroughInterrupts() {
+        return true;
+    }
+
+    @Override
     public int mostSockets() {
         return 1;
     }
@@ -119,7 +120,6 @@ final class WrappedLettuceDriver implements Driver {
 
         private final StatefulRedisConnection<byte[], byte[]> lettuce;
         private final Runnable giveBack;
-        private final RedisClusterAsyncCommands<byte[], byte[]> tracked;
         private final Set<AsyncCommand<byte[], byte[], ?>> unanswered = ConcurrentHashMap.newKeySet();
         private volatile boolean broken;
 
@@ -127,14 +127,6 @@ final class WrappedLettuceDriver implements Driver {
             super(lettuce, timeout, null);
             this.lettuce = lettuce;
             this.giveBack = giveBack;
-            this.tracked = new RedisAsyncCommandsImpl<>(lettuce, ByteArrayCodec.INSTANCE) {
-                @Override
-                public <T> AsyncCommand<byte[], byte[], T> dispatch(RedisCommand<byte[], byte[], T> command) {
-                    AsyncCommand<byte[], byte[], T> reply = new AsyncCommand<>(command);
-                    Borrowed.this.dispatch(List.of(reply));
-                    return reply;
-                }
-            };
             lettuce.addListener(this);
         }
 
@@ -150,11 +142,6 @@ final class WrappedLettuceDriver implements Driver {
             } else {
                 lettuce.dispatch(batch);
             }
-        }
-
-        @Override
-        RedisClusterAsyncCommands<byte[], byte[]> asyncCommands() {
-            return tracked;
         }
 
         @Override
