@@ -69,6 +69,29 @@ interface StaleViewContract extends OnOneClient {
         assertThat(old.info("cmdstat_set")).isEmpty();
     }
 
+    /** As an old DNS answer does, or a stale sentinel behind a wrapped factory. */
+    @Scenario
+    default void anAddressThatLeadsBackToTheReplacedPrimaryIsNotBelieved() throws Exception {
+        assumeTrue(client() != Client.WRAPPED_JEDIS, "The application's pool opens sockets that the link cannot check");
+        RedisServer old = managed(RedisServer.start());
+        RedisServer promoted = managed(RedisServer.startReplicaOf(old.port()));
+        promoted.command("REPLICAOF", "NO", "ONE");
+        Proxy address = managed(Proxy.to(promoted.port()));
+        RedisLockTemplate locks = connected(address.port());
+
+        address.retarget(old.port());
+        address.cut();
+        var waiting = locks.lock("name").waitUpTo(ofMinutes(1)).acquireAsync();
+
+        throughout(ofSeconds(2), () -> assertThat(waiting).isNotDone());
+        assertThat(old.command("DBSIZE")).isEqualTo(0L);
+        address.retarget(promoted.port());
+        address.cut();
+        try (Lease lease = result(waiting)) {
+            assertThat(promoted.command("GET", "lock:name")).isNotNull();
+        }
+    }
+
     @Scenario
     @Tag("wide")
     default void aSeedThatWasRemovedIsIgnoredWhetherEmptyOrReused() throws Exception {

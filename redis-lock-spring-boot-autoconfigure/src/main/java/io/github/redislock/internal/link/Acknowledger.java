@@ -11,6 +11,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.springframework.dao.TransientDataAccessResourceException;
+import org.springframework.data.redis.RedisConnectionFailureException;
 
 /**
  * Has the replicas of one primary acknowledge writes. {@code WAIT} blocks its socket and covers only that socket's
@@ -127,6 +128,19 @@ final class Acknowledger implements Outbox.Owner {
     @Override
     public boolean needsSocket() {
         return possible && hasHeardOfReplicas() && required() > 0;
+    }
+
+    /** A replaced primary may have kept one of its replicas, which would acknowledge. */
+    @Override
+    public void greet(Consumer<Question> conversation) {
+        boolean checks = primary.succession.hasPredecessor(System.nanoTime());
+        Command hello = checks ? Command.of("INFO", "replication") : new Command("PING");
+        conversation.accept(new Question(hello));
+        if (checks
+                && hello.succeeded()
+                && !primary.succession.admits(new ServerInfo(hello.words().get(0)), System.nanoTime())) {
+            throw new RedisConnectionFailureException(Succession.REPLACED);
+        }
     }
 
     @Override

@@ -23,6 +23,7 @@ final class Primary implements Outbox.Owner {
     private static final long FULL_INFO = TimeUnit.SECONDS.toNanos(10);
 
     final Address address;
+    final Succession succession = new Succession();
 
     private final LinkContext context;
     private final Router router;
@@ -107,7 +108,7 @@ final class Primary implements Outbox.Owner {
         boolean full = now - fullInfoAt >= FULL_INFO;
         Command[] question = full || !fullInfo.isRefused() ? askForInfo(full) : new Command[] {new Command("PING")};
         CompletableFuture<?> learnt = commands.ask(question).thenAccept(answers -> {
-            if (answers.size() > 1 && !learn(answers, full)) {
+            if (answers.size() > 1 && learn(answers, full) != null) {
                 renewSockets();
             }
             acknowledger.probeIfDue();
@@ -130,8 +131,9 @@ final class Primary implements Outbox.Owner {
         Question question = new Question(askForInfo(true));
         conversation.accept(question);
         String formerServer = fullInfo.runId();
-        if (!learn(question.commands, true)) {
-            throw new RedisConnectionFailureException("The server is a read-only replica");
+        String unfit = learn(question.commands, true);
+        if (unfit != null) {
+            throw new RedisConnectionFailureException(unfit);
         }
         if (!formerServer.isEmpty() && !formerServer.equals(fullInfo.runId())) {
             renewSockets();
@@ -213,8 +215,8 @@ final class Primary implements Outbox.Owner {
                 : new Command[] {new Command("PING"), info, new Command("PING")};
     }
 
-    /** Returns false if the server is a replica. Throws if it could do nothing. */
-    private boolean learn(List<Command> answers, boolean full) {
+    /** Returns why the server must not hold locks, or null. Throws if it could do nothing. */
+    private @Nullable String learn(List<Command> answers, boolean full) {
         int infoAt = answers.size() - 2;
         ServerInfo info = ServerInfo.REFUSED;
         if (answers.get(infoAt).succeeded()) {
@@ -226,7 +228,10 @@ final class Primary implements Outbox.Owner {
         }
         // An unknown client may have let a replica answer.
         if (info.isReplica() && context.driver().keepsBatchesTogether()) {
-            return false;
+            return "The server is a read-only replica";
+        }
+        if (!succession.admits(info, System.nanoTime())) {
+            return Succession.REPLACED;
         }
         if (full || info.isRefused()) {
             fullInfo = info;
@@ -235,6 +240,6 @@ final class Primary implements Outbox.Owner {
             releases.allow(info.isStandalone() && context.driver().keepsBatchesTogether());
         }
         acknowledger.learn(info, infoAt > 1 ? answers.get(0) : null);
-        return true;
+        return null;
     }
 }
