@@ -155,8 +155,7 @@ final class Outbox {
                     }
                 }
                 if (request.isWanted()) {
-                    reply = request.runOn(
-                            request.call.needsTemplate() ? socket.uninterruptibleTemplate() : socket.template());
+                    reply = request.runOn(socket.templateFor(request.call));
                 } else {
                     failure = new CancellationException();
                 }

@@ -7,7 +7,9 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
+import org.springframework.util.function.SingletonSupplier;
 
 /**
  * A socket and its outstanding replies. Replies come in order, so no command needs its own timer. It is enough to know
@@ -27,9 +29,8 @@ final class WatchedSocket {
 
     private final long timeout;
     private final Deque<Command> owed = new ArrayDeque<>();
-    private volatile @Nullable RedisTemplateCalls template;
-    private volatile @Nullable RedisTemplateCalls uninterruptibleTemplate;
-
+    private final Supplier<RedisTemplateCalls> template;
+    private final Supplier<RedisTemplateCalls> uninterruptibleTemplate;
     private boolean heard = true;
     private boolean broken;
     // These count the periods of the watch, so that a pause of this process is not blamed on the server.
@@ -41,25 +42,14 @@ final class WatchedSocket {
     WatchedSocket(RedisSocket socket, long timeout) {
         this.socket = socket;
         this.timeout = timeout;
+        this.template = SingletonSupplier.of(() -> new RedisTemplateCalls(((CommandSocket) socket)::connection));
+        this.uninterruptibleTemplate =
+                SingletonSupplier.of(() -> new RedisTemplateCalls(((CommandSocket) socket)::uninterruptibleConnection));
     }
 
-    /** Needs no guard: if two threads each create one, either will do. */
-    RedisTemplateCalls template() {
-        RedisTemplateCalls calls = template;
-        if (calls == null) {
-            calls = new RedisTemplateCalls(((CommandSocket) socket)::connection);
-            template = calls;
-        }
-        return calls;
-    }
-
-    RedisTemplateCalls uninterruptibleTemplate() {
-        RedisTemplateCalls calls = uninterruptibleTemplate;
-        if (calls == null) {
-            calls = new RedisTemplateCalls(((CommandSocket) socket)::uninterruptibleConnection);
-            uninterruptibleTemplate = calls;
-        }
-        return calls;
+    /** Needs no guard. */
+    RedisTemplateCalls templateFor(Call call) {
+        return (call.needsTemplate() ? uninterruptibleTemplate : template).get();
     }
 
     void expect(List<Command> commands, boolean isWork) {

@@ -20,7 +20,8 @@ import org.jspecify.annotations.Nullable;
  * The attempts of a {@code lockAll} to take all its names in one script. It holds nothing while it waits, so calls for
  * other names are not held up. It waits in the queue of one busy name, and tries again when that name is released.
  *
- * <p>That alone could go on for ever, as the names may never be free together. So it gives up after a short time, and after any failure. The call then queues for its names one by one, which reports every error.
+ * <p>That alone could go on for ever, as the names may never be free together. So it gives up after a short time, and
+ * after any failure. The call then queues for its names one by one, which reports every error.
  *
  * <pre>
  * State        Meaning                                    Next

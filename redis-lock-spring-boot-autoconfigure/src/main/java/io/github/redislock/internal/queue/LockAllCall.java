@@ -98,6 +98,7 @@ final class LockAllCall {
         boolean behindItsLike =
                 earlier.size() == keys.size() && earlier.stream().distinct().count() == 1;
         return locks.handOff
+                && !locks.isRefusing()
                 && !behindItsLike
                 && keys.size() <= MOST_IN_ONE_SCRIPT
                 && !interim.fenced()

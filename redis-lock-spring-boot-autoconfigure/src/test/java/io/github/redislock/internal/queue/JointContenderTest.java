@@ -255,6 +255,9 @@ class JointContenderTest extends OnManualClock {
 
         assertThat(List.of(paused, asking)).allMatch(call -> reason(call).contains("shutting down"));
         assertThat(here.waiting()).isZero();
+        int sent = redis.calls;
+        assertThat(reason(callAll(here, "e", "f"))).contains("shutting down");
+        assertThat(redis.calls).isEqualTo(sent);
         clock.pass(20);
         assertThat(redis.server.keyCount()).isOne();
     }
