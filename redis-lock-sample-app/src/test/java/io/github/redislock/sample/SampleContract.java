@@ -30,6 +30,7 @@ abstract class SampleContract {
                 .as(sample.output())
                 .hasSize(3);
         assertThat(sample.output())
+                .doesNotContain("was lost")
                 .contains("with the lock     right  expected 3 images by 1 editor, got 3 images by 1 editor")
                 .contains("with the lock     right  expected 80 BTC, got 80 BTC")
                 .contains("with the lock     right  expected 60 + 60 + 80 = 200 BTC, got 60 + 60 + 80 = 200 BTC");

@@ -44,9 +44,9 @@ class OpeningRace implements ApplicationRunner {
 
     private String raceAll() {
         // A first request loads classes for so long that one instance could finish before the other begins.
-        race.run("credit", "BTC", true);
+        race.warmUp("credit", "BTC", true);
         // The same goes for the first async lock, and for the first connection that flushes Redis.
-        race.run("flush", "BTC", false);
+        race.warmUp("flush", "BTC", false);
         return compare("images", "teapot") + compare("credit", "BTC") + compare("transfer", "BTC");
     }
 

@@ -6,6 +6,7 @@ import java.util.TreeSet;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.IntStream;
 import org.springframework.core.task.SimpleAsyncTaskExecutor;
 import org.springframework.http.HttpStatus;
@@ -35,10 +36,17 @@ class Race {
     }
 
     Report compare(String name, String subject) {
-        return new Report(story(name).title(subject), run(name, subject, false), run(name, subject, true));
+        return new Report(story(name).title(subject), run(name, subject, false, true), run(name, subject, true, true));
     }
 
-    Outcome run(String name, String subject, boolean locked) {
+    /** Runs all of a story's code once. Its disturbance comes before the callers, so that no lock is lost. */
+    void warmUp(String name, String subject, boolean locked) {
+        AtomicBoolean once = new AtomicBoolean(true);
+        story(name).whileCallersRun(subject, () -> once.getAndSet(false));
+        run(name, subject, locked, false);
+    }
+
+    private Outcome run(String name, String subject, boolean locked, boolean disturbed) {
         Story story = story(name);
         story.reset(subject);
         int each = Story.CALLERS / 2;
@@ -49,8 +57,8 @@ class Race {
                 .toList();
         CompletableFuture<Void> all = CompletableFuture.allOf(calls.toArray(CompletableFuture<?>[]::new));
         // On a thread of its own, so that a Redis that hangs is reported by the callers.
-        CompletableFuture<Void> disturbance =
-                CompletableFuture.runAsync(() -> story.whileCallersRun(subject, () -> !all.isDone()), threadPerCall);
+        CompletableFuture<Void> disturbance = CompletableFuture.runAsync(
+                () -> story.whileCallersRun(subject, () -> disturbed && !all.isDone()), threadPerCall);
         try {
             // Waits for all even if one fails, so that no straggler runs into the next race.
             join(all);
